@@ -1,5 +1,5 @@
 use clscope_analysis::Selection;
-use clscope_analysis::synthetic::{Script, Work, load};
+use clscope_analysis::synthetic::{Outcome, Script, Work, load};
 use clscope_format::api::id;
 
 use super::{Diff, Side};
@@ -62,4 +62,19 @@ fn only_kernels_on_both_sides_are_held_to_the_limit() {
     let diff = Diff::new(a, b, Some(10.0));
     assert!(diff.verdict[0].starts_with("B is slower"), "{diff}");
     assert_eq!(diff.gate(), ["1 kernel compared, none clearly over the limit of 10%"]);
+}
+
+#[test]
+fn commands_without_times_are_owned_up_to() {
+    let mut app = Script::new(1);
+    let (device, kernel) = (app.device("GPU"), app.kernel("scale"));
+    let queue = app.queue(device);
+    for outcome in [Outcome::Timed, Outcome::Untimed].repeat(5) {
+        app.enqueue(queue, Work { outcome, ..Work::launch(kernel, MS) });
+    }
+    app.finish(queue);
+    let (trace, _file) = load([app]);
+    let b = Side::new("b".into(), &trace, &Selection::all(&trace));
+    let verdict = Diff::new(side("GPU", MS, &[("scale", MS)]), b, None).verdict.join("\n");
+    assert!(verdict.contains("B has 5 commands without times") && !verdict.contains("A has"));
 }

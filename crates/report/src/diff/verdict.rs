@@ -1,6 +1,6 @@
 //! The sentences with which a comparison opens.
 
-use clscope_analysis::text::duration;
+use clscope_analysis::text::{duration, plural};
 
 use super::Diff;
 use super::noise::handicap;
@@ -101,12 +101,19 @@ pub fn sentences(diff: &Diff) -> Vec<String> {
     let run = Change { a: diff.a.run_ns, b: diff.b.run_ns, real_ns: 0 };
     sentences.push(format!("Whole run as recorded, with the host's time: {}.", run.times()));
     let uneven = handicap(diff.a.other_load, diff.b.other_load).ln().abs() > UNEVEN_LOAD.ln();
-    for (side, totals) in [("A", &diff.a), ("B", &diff.b)] {
+    for (place, (side, totals)) in [("A", &diff.a), ("B", &diff.b)].into_iter().enumerate() {
         if let Some(load) = totals.other_load.filter(|_| uneven) {
             sentences.push(format!(
                 "Other programs took {:.0}% of the processor during {side}.",
                 100.0 * load
             ));
+        }
+        let rows = diff.kernels.iter().chain(&diff.transfers).chain(&diff.others);
+        let unknown = rows.map(|row| &row.sides[place]).filter(|runs| runs.estimate().is_none());
+        if let untimed @ 1.. = unknown.map(|runs| runs.count - runs.timed()).sum() {
+            let commands = plural(untimed, "command");
+            sentences
+                .push(format!("{side} has {commands} without times, so its totals may be off."));
         }
         let caveats = [
             (
