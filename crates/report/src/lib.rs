@@ -5,7 +5,7 @@ pub mod diff;
 mod json;
 pub mod log;
 mod notices;
-pub mod table;
+mod table;
 mod text;
 
 pub use data::Report;

@@ -23,6 +23,8 @@ pub struct DeviceTime {
     pub name: String,
     /// The selected part of its process's life.
     pub total_ns: u64,
+    /// That, without pauses and what a ring dropped: the time of which shares are given.
+    pub recorded_ns: u64,
     /// The time in which at least one timed command ran, other than markers and barriers.
     pub busy_ns: u64,
     /// That, with the commands that sampling passed over.
@@ -86,6 +88,17 @@ pub(crate) fn queues_by_device(
 }
 
 impl DeviceTime {
+    /// With `busy_ns`, these add up to `recorded_ns`.
+    pub fn recorded_causes(&self) -> Causes {
+        let mut causes = Causes::default();
+        for &cause in Cause::ALL {
+            let left_out =
+                if cause == Cause::Unrecorded { self.total_ns - self.recorded_ns } else { 0 };
+            causes.add(cause, self.causes[cause] - left_out);
+        }
+        causes
+    }
+
     fn of(
         trace: &Trace,
         graph: &Graph,
@@ -108,8 +121,13 @@ impl DeviceTime {
         let estimate = sampled.iter().filter_map(unseen).reduce(Estimate::plus);
         let estimate =
             estimate.map(|it| Estimate { ns: busy_ns + it.ns.min(causes[Cause::Untimed]), ..it });
+        // A command may run on into a pause, and that time is recorded after all.
+        let pauses = process.unrecorded.iter().map(|pause| pause.clip(window).duration());
+        let left_out = pauses.fold(0, u64::saturating_add).min(causes[Cause::Unrecorded]);
+        let total_ns = window.duration();
+        let recorded_ns = total_ns.saturating_sub(left_out);
         trace.trim();
         let (id, name) = (trace[device].object.to_string(), trace[device].name.clone());
-        Self { device, id, name, total_ns: window.duration(), busy_ns, estimate, causes, overlap }
+        Self { device, id, name, total_ns, recorded_ns, busy_ns, estimate, causes, overlap }
     }
 }

@@ -16,7 +16,7 @@ const MAX_DEVICES: usize = 4;
 #[derive(Default)]
 struct Group<'a> {
     devices: Vec<&'a DeviceTime>,
-    total_ns: u64,
+    recorded_ns: u64,
     busy: Option<Estimate>,
     causes: Causes,
 }
@@ -57,10 +57,10 @@ impl Explanation {
 impl<'a> Group<'a> {
     fn add(&mut self, device: &'a DeviceTime) {
         self.devices.push(device);
-        self.total_ns = self.total_ns.saturating_add(device.total_ns);
+        self.recorded_ns = self.recorded_ns.saturating_add(device.recorded_ns);
         let busy = device.estimate.unwrap_or(Estimate::exact(device.busy_ns));
         self.busy = Some(self.busy.map_or(busy, |sum| sum.plus(busy)));
-        self.causes.merge(&device.causes);
+        self.causes.merge(&device.recorded_causes());
     }
 
     fn title(&self) -> String {
@@ -74,11 +74,13 @@ impl<'a> Group<'a> {
         let subject = format!("{} ({})", self.title(), safe(&self.devices[0].name));
         let (was, each) =
             if self.devices.len() == 1 { ("was", "") } else { ("were", " on average") };
-        let whole = duration(self.total_ns / self.devices.len() as u64);
+        let whole = duration(self.recorded_ns / self.devices.len() as u64);
+        let is_part = self.devices.iter().any(|device| device.recorded_ns < device.total_ns);
+        let whole = if is_part { format!("the recorded {whole}") } else { whole };
         let busy = self.busy.unwrap_or_default();
-        let share = percent(busy.ns, self.total_ns);
+        let share = percent(busy.ns, self.recorded_ns);
         if self.devices.iter().any(|device| device.estimate.is_some()) {
-            let error = busy.error_ns.map(|ns| format!(" ± {}", percent(ns, self.total_ns)));
+            let error = busy.error_ns.map(|ns| format!(" ± {}", percent(ns, self.recorded_ns)));
             format!(
                 "{subject} {was} busy an estimated {share}{} of {whole}{each}",
                 error.unwrap_or_default()
@@ -87,7 +89,8 @@ impl<'a> Group<'a> {
             format!("{subject}: no timed command in {whole}, so the busy time is unknown")
         } else {
             // Less than the line can show is not worth a word.
-            let bound = if self.causes.unknown() > self.total_ns / 1000 { "at least " } else { "" };
+            let bound =
+                if self.causes.unknown() > self.recorded_ns / 1000 { "at least " } else { "" };
             format!("{subject} {was} busy {bound}{share} of {whole}{each}")
         }
     }
@@ -99,7 +102,7 @@ impl<'a> Group<'a> {
                 break;
             }
             named = named.saturating_add(ns);
-            parts.push(format!("{} ({})", cause.phrase(), percent(ns, self.total_ns)));
+            parts.push(format!("{} ({})", cause.phrase(), percent(ns, self.recorded_ns)));
         }
         (!parts.is_empty()).then(|| parts.join(", "))
     }

@@ -114,6 +114,17 @@ impl Report {
         self.ranks.merge(other.ranks);
         self.cost.merge(&other.cost);
 
+        let longest = [&self.commands, &other.commands].map(|commands| {
+            let kernels = commands.kernels.iter();
+            kernels.map(|it| (&it.name, it.runs.durations.max())).collect::<HashMap<_, _>>()
+        });
+        let kernel = |it: &KernelUse| (it.name.clone(), it.device.clone());
+        merge_rows(&mut self.resources, other.resources, kernel, |own, other| {
+            if longest[1].get(&other.name) > longest[0].get(&own.name) {
+                *own = other;
+            }
+        });
+
         let CommandStats { kernels, transfers, others } = &mut self.commands;
         merge_rows(
             kernels,
@@ -135,8 +146,6 @@ impl Report {
             |a, b| a.merge(b),
         );
         self.failures.sort_by_key(|failure| Reverse(failure.count));
-        let kernel = |it: &KernelUse| (it.name.clone(), it.device.clone());
-        merge_rows(&mut self.resources, other.resources, kernel, |_, _| {});
         merge_rows(&mut self.ranges, other.ranges, |it| it.path.clone(), |a, b| a.merge(&b));
         RangeRow::sort(&mut self.ranges);
     }

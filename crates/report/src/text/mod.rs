@@ -7,7 +7,7 @@ mod why;
 
 use chrono::{DateTime, Local};
 use clscope_analysis::stats::Estimate;
-use clscope_analysis::text::{duration, percent, plural, safe, time};
+use clscope_analysis::text::{count, duration, percent, plural, safe, time};
 use clscope_analysis::{Selection, Trace};
 
 use crate::Report;
@@ -65,7 +65,10 @@ impl Report {
         let mut lines = self.explanation.headline(&self.commands);
         if lines.is_empty() {
             let what = if self.processes.is_empty() { "OpenCL call" } else { "command" };
-            lines.push(format!("The trace has no {what}."));
+            lines.push(match self.filtered {
+                true => format!("No {what} matches the filters."),
+                false => format!("The trace has no {what}."),
+            });
         }
         lines.extend(job::straggler(self));
         lines
@@ -81,7 +84,7 @@ impl Report {
             [] => return None,
             [only] if only.process.command.is_empty() => only.process.title(),
             [only] => format!("{} (pid {})", command_line(&only.process.command), only.process.pid),
-            all => format!("{} processes", clscope_analysis::text::count(all.len() as u64)),
+            all => format!("{} processes", count(all.len() as u64)),
         };
         let place = match &self.hosts[..] {
             [only] if only.name.is_empty() => String::new(),
@@ -98,7 +101,7 @@ impl Report {
         let calls = plural(self.calls.iter().map(|calls| calls.count).sum(), "call");
         let failed = match self.calls.iter().map(|calls| calls.errors).sum() {
             0 => String::new(),
-            failed => format!(" ({} failed)", clscope_analysis::text::count(failed)),
+            failed => format!(" ({} failed)", count(failed)),
         };
         let commands =
             plural(self.queues.iter().map(|queue| queue.stats.commands).sum(), "command");

@@ -22,8 +22,8 @@ fn groups(report: &Report) -> Vec<(String, &[DeviceTime])> {
     }
 }
 
-fn sum(devices: &[DeviceTime], ns: impl Fn(&DeviceTime) -> u64) -> u64 {
-    devices.iter().map(ns).fold(0, u64::saturating_add)
+fn sum<T>(things: &[T], ns: impl Fn(&T) -> u64) -> u64 {
+    things.iter().map(ns).fold(0, u64::saturating_add)
 }
 
 /// The largest parts of a whole in order, and then all the others as one.
@@ -43,10 +43,11 @@ pub(super) fn devices(report: &Report, rows: usize) -> Table {
     let mut table =
         Table::new("Where the devices' time went", &["device", "<state", "time", "share"]);
     for (mut name, devices) in groups(report) {
-        let whole = sum(devices, |device| device.total_ns);
+        let whole = sum(devices, |device| device.recorded_ns);
+        let causes: Vec<_> = devices.iter().map(DeviceTime::recorded_causes).collect();
         let causes = Cause::ALL.iter().map(|&cause| {
             let state = if cause.is_idle() { "idle" } else { "unknown" };
-            (format!("{state}: {}", cause.label()), sum(devices, |device| device.causes[cause]))
+            (format!("{state}: {}", cause.label()), sum(&causes, |causes| causes[cause]))
         });
         let busy = ("busy".into(), sum(devices, |device| device.busy_ns));
         for (state, ns) in largest(causes.chain([busy]).collect(), whole, rows) {

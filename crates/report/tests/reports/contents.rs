@@ -110,6 +110,41 @@ fn a_sampled_total_is_shown_as_an_estimate() {
 }
 
 #[test]
+fn busy_shares_are_of_the_recorded_time() {
+    let (mut app, queue, kernel) = app();
+    for paused_ns in [92 * MS, 0] {
+        app.now += 3 * MS;
+        app.launch(queue, kernel, MS);
+        app.finish(queue);
+        if paused_ns > 0 {
+            app.note(NoteKind::PAUSED, "");
+            app.now += paused_ns;
+            app.note(NoteKind::RESUMED, "");
+        }
+    }
+    let (text, json) = report([app]);
+    let device = &json["explanation"]["devices"][0];
+    let (recorded, total) = (&device["recorded_ns"], &device["total_ns"]);
+    assert_eq!(*recorded, json["queues"][0]["recorded_ns"]);
+    assert_eq!(recorded.as_u64().map(|ns| ns + 92 * MS), total.as_u64());
+    assert_has(&text, "39.9% of the recorded 5.01 ms.");
+    assert_has(&text, "queue#1 device#1 2 2.00 ms 39.9%");
+    assert_has(&text, "busy 2.00 ms 39.9%");
+}
+
+#[test]
+fn a_filter_that_leaves_no_command_is_named_as_the_cause() {
+    let (mut app, queue, kernel) = app();
+    app.launch(queue, kernel, MS);
+    app.finish(queue);
+    let device = app.device("Other GPU");
+    app.queue(device);
+    let (_, file) = load([app]);
+    let (text, _) = read(&file, &Filter { queues: vec!["2".into()], ..Filter::default() });
+    assert_has(&text, "No command matches the filters.");
+}
+
+#[test]
 fn sampling_is_suggested_only_where_timing_distorts_the_run() {
     for (kernel_ns, suggested) in [(1000, true), (20_000, false), (MS, false)] {
         let (mut app, queue, kernel) = app();

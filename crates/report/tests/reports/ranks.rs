@@ -1,4 +1,4 @@
-use clscope_analysis::synthetic::Script;
+use clscope_analysis::synthetic::{Arg, Script, Work};
 use serde_json::json;
 
 use crate::{MS, assert_fields, assert_has, report};
@@ -11,7 +11,8 @@ fn job(times: &[u64]) -> impl Iterator<Item = Script> {
         let (device, solve, halo) =
             (app.device("Some GPU"), app.kernel("solve"), app.kernel("halo"));
         let queue = app.queue(device);
-        app.launch(queue, solve, *ns);
+        let args = [("work_dim", Arg::Int(1)), ("global", Arg::Ints(&[ns / MS]))];
+        app.enqueue(queue, Work { args: &args, ..Work::launch(solve, *ns) });
         app.launch(queue, halo, MS);
         app.finish(queue);
         app
@@ -32,6 +33,7 @@ fn the_straggler_is_named() {
         json!({"count": 4, "total_ns": 46 * MS, "median_ns": 9_500_000}),
     );
     assert_fields(&json["queues"][3], json!({"id": "queue#4", "rank": 3}));
+    assert_fields(&json["resources"][0], json!({"name": "solve", "global": [19]}));
     assert_eq!(json["hosts"].as_array().unwrap().len(), 4);
 }
 
