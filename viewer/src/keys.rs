@@ -1,5 +1,6 @@
 //! The one table of keys. Input, the hint bar and the help page all come from it.
 
+use crate::panels::TABS;
 use crate::state::State;
 use crate::update::{
     Step, burst, highlight, jump, list, mouse, navigate, prompt, replay, screen, view,
@@ -69,6 +70,11 @@ impl Binding {
         }
     }
 
+    /// Every key of it.
+    pub fn all(&self) -> impl Iterator<Item = &'static str> {
+        self.keys.iter().flat_map(|(keys, _)| keys.split(' '))
+    }
+
     /// The other keys.
     pub fn others(&self) -> Vec<&'static str> {
         self.keys.iter().flat_map(|(keys, _)| keys.split(' ').skip(1)).collect()
@@ -91,6 +97,13 @@ fn always(_: &State) -> bool {
 }
 
 use Scope::*;
+
+#[rustfmt::skip]
+const DIGITS: &[(&str, Action)] = &[
+    ("1", |s| screen::tab(s, 0)), ("2", |s| screen::tab(s, 1)), ("3", |s| screen::tab(s, 2)),
+    ("4", |s| screen::tab(s, 3)), ("5", |s| screen::tab(s, 4)), ("6", |s| screen::tab(s, 5)),
+    ("7", |s| screen::tab(s, 6)), ("8", |s| screen::tab(s, 7)), ("9", |s| screen::tab(s, 8)),
+];
 
 #[rustfmt::skip]
 pub const KEYS: &[Binding] = &[
@@ -142,8 +155,7 @@ pub const KEYS: &[Binding] = &[
     key(Prompt, &[("Enter", prompt::accept)], "Accept").hint("accept", 90, always),
     key(Prompt, &[("Backspace", prompt::erase), ("Ctrl-U", prompt::clear)], "Erase a letter, or all"),
 
-    key(Anywhere, &[("1", |s| screen::tab(s, 0)), ("2", |s| screen::tab(s, 1)), ("3", |s| screen::tab(s, 2)),
-        ("4", |s| screen::tab(s, 3)), ("5", |s| screen::tab(s, 4)), ("6", |s| screen::tab(s, 5))], "Show a tab"),
+    key(Anywhere, DIGITS.split_at(TABS.len()).0, "Show a tab"),
     key(Anywhere, &[("Tab", |s| screen::next_tab(s, On)), ("Shift-Tab", |s| screen::next_tab(s, Back))], "Show the next or previous tab"),
     key(Anywhere, &[("click", mouse::click)], "Select; choose a tab or a column"),
     key(Anywhere, &[("Esc", screen::close)], "Close or clear the last thing").hint("close", 86, State::has_something_open),
@@ -162,8 +174,7 @@ mod tests {
         for scopes in [&[Timeline, Selection, Replay, Anywhere][..], &[Table, Scrolling, Anywhere]]
         {
             let bindings = KEYS.iter().filter(|binding| scopes.contains(&binding.scope));
-            let mut keys: Vec<_> =
-                bindings.flat_map(|b| b.keys).flat_map(|k| k.0.split(' ')).collect();
+            let mut keys: Vec<_> = bindings.flat_map(Binding::all).collect();
             keys.sort_unstable();
             assert_eq!(keys.windows(2).find(|pair| pair[0] == pair[1]), None);
         }

@@ -45,7 +45,8 @@ impl Areas {
         let least = if height >= 16 { (height / 3).min(14) } else { 0 };
         let airy =
             count + (0..count).take(height.into()).filter(|&place| has_air(state, place)).count();
-        let is_airy = state.tab == 0 && airy + usize::from(least) <= room.into() && height > 24;
+        let is_airy =
+            state.is_on_timeline() && airy + usize::from(least) <= room.into() && height > 24;
         let count = if is_airy { airy } else { count };
         let rows = take(count.max(1).min((room - least).into()) as u16);
         let details = take(room - rows.height);

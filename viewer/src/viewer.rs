@@ -8,6 +8,7 @@ use ratatui::layout::{Position, Rect, Size};
 use unicode_width::UnicodeWidthStr;
 
 use crate::data::Data;
+use crate::keys::{Binding, KEYS};
 use crate::state::State;
 use crate::update::{Input, update};
 use crate::{Options, panels};
@@ -18,6 +19,11 @@ pub struct Viewer(State);
 impl Viewer {
     pub fn new(trace: Trace, options: Options, width: u16, height: u16) -> Self {
         Self(State::new(Data::new(trace, &options.filter), options, Size { width, height }))
+    }
+
+    /// All the keys of the key table.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        KEYS.iter().flat_map(Binding::all)
     }
 
     /// Presses keys, named as on the help page and with spaces between them.

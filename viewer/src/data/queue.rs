@@ -129,8 +129,13 @@ impl Stretches {
         self.lane.paint(raster, |index| self.bar(index));
     }
 
+    /// The nanoseconds of the window that they cover.
+    pub fn cover(&self, window: Span) -> f64 {
+        self.lane.busy(window, |index| self.bar(index))
+    }
+
     pub fn overlaps(&self, window: Span) -> bool {
-        self.lane.busy(window, |index| self.bar(index)) > 0.0
+        self.cover(window) > 0.0
     }
 
     fn bar(&self, index: u32) -> Bar {

@@ -7,7 +7,11 @@ use super::{Data, List, Track};
 use crate::index::Members;
 
 pub struct ThreadTracks {
+    /// For its row.
     pub label: String,
+    /// For anywhere else, with its rank if it has one: `thread 12 app of rank 3`, and `r3/12`.
+    pub title: String,
+    pub tag: String,
     /// By depth. There is at least one.
     pub calls: Vec<Track>,
     pub ranges: Vec<Track>,
@@ -33,10 +37,16 @@ impl ThreadTracks {
         let tracks = |list, all: Vec<Members>| {
             all.into_iter().map(|it| Track::new(data, list, it)).collect()
         };
+        let label = format!("thread {} {}", thread.tid, text::safe(&thread.name));
+        let label = label.trim_end().to_owned();
+        let (title, tag) = match trace[thread.process].rank {
+            Some(rank) => (format!("{label} of rank {rank}"), format!("r{rank}/{}", thread.tid)),
+            None => (label.clone(), thread.tid.to_string()),
+        };
         Self {
-            label: format!("thread {} {}", thread.tid, text::safe(&thread.name))
-                .trim_end()
-                .to_owned(),
+            label,
+            title,
+            tag,
             calls: tracks(List::Calls(thread.id), depths),
             ranges: tracks(List::Ranges, ranges),
             marks: (!marks.is_empty()).then(|| Track::new(data, List::Marks, marks)),

@@ -64,8 +64,16 @@ pub fn put_right(frame: &mut Buffer, area: Rect, text: &str, style: Style) -> Re
 }
 
 pub fn put_line(frame: &mut Buffer, area: Rect, line: &Line) -> Rect {
-    let each = |area, span: &Span| put(frame, area, &span.content, line.style.patch(span.style));
-    line.spans.iter().fold(area, each)
+    line.spans.iter().enumerate().fold(area, |area, (place, span)| {
+        let style = line.style.patch(span.style);
+        let is_cut = span.width() == usize::from(area.width)
+            && line.spans[place + 1..].iter().any(|later| !later.content.trim().is_empty());
+        if is_cut {
+            put(frame, area, &format!("{}…", span.content), style)
+        } else {
+            put(frame, area, &span.content, style)
+        }
+    })
 }
 
 pub fn put_lines(frame: &mut Buffer, area: Rect, lines: &[Line]) {
@@ -124,6 +132,14 @@ mod tests {
         assert_eq!(fit("畳み込み", 8), "畳み込み");
         assert_eq!(fit("畳み込み", 6), "畳み…");
         assert_eq!(fit("blur", 0), "");
+    }
+
+    #[test]
+    fn a_line_that_is_cut_between_its_parts_ends_in_an_ellipsis() {
+        let mut frame = Buffer::empty(Rect::new(0, 0, 5, 1));
+        let area = frame.area;
+        put_line(&mut frame, area, &Line::from_iter(["size=", "12"]));
+        assert_eq!(frame[(4, 0)].symbol(), "…");
     }
 
     #[test]

@@ -53,8 +53,9 @@ pub fn text(width: usize) -> Text {
     }
     if columns == 2 {
         let is_title = |line: &Line| line.style == STRONG;
-        let half =
-            (lines.len() / 2..lines.len()).find(|&at| is_title(&lines[at])).unwrap_or(lines.len());
+        let half = (lines.len().div_ceil(2)..lines.len())
+            .find(|&at| is_title(&lines[at]))
+            .unwrap_or(lines.len());
         for (left, right) in lines.split_off(half).into_iter().enumerate() {
             let line = &mut lines[left];
             line.push_span(" ".repeat(room.saturating_sub(line.width())));

@@ -27,7 +27,11 @@ pub enum Content {
     Text(fn(&State) -> page::Text),
 }
 
-pub const TABS: [Tab; 6] = [
+/// Its place in `TABS`.
+pub const TIMELINE: usize = 0;
+
+/// Each gets the next digit as its key.
+pub const TABS: &[Tab] = &[
     Tab { name: "Timeline", content: Content::Timeline },
     Tab { name: "Kernels", content: Content::Table(&tables::kernels::TABLE) },
     Tab { name: "Transfers", content: Content::Table(&tables::transfers::TABLE) },

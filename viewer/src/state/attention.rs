@@ -6,7 +6,7 @@ use super::State;
 use crate::data::{Item, Name};
 use crate::keys::Scope;
 use crate::layout::Areas;
-use crate::panels::{Content, TABS, tables};
+use crate::panels::{Content, TABS, TIMELINE, tables};
 use crate::rows::Row;
 use crate::window::Scale;
 
@@ -20,6 +20,10 @@ impl State {
             Content::Table(_) => &[Table, Scrolling, Anywhere],
             Content::Text(_) => &[Scrolling, Anywhere],
         }
+    }
+
+    pub fn is_on_timeline(&self) -> bool {
+        self.tab == TIMELINE
     }
 
     pub fn scale(&self) -> Scale {
@@ -41,7 +45,7 @@ impl State {
                 Some(Name::Kernel(entry)) => return Some(entry),
                 _ => *rows.places(index).first()?,
             },
-            None => self.selection.filter(|_| self.tab == 0)?,
+            None => self.selection.filter(|_| self.is_on_timeline())?,
         };
         self.data.trace[self.data.command_of(item)?].entry()
     }
@@ -75,15 +79,18 @@ impl State {
 
     pub fn is_playing(&self) -> bool {
         self.playhead.is_some_and(|playhead| playhead.is_playing)
-            && self.tab == 0
+            && self.is_on_timeline()
             && self.page.is_none()
     }
 
     pub fn has_something_open(&self) -> bool {
         let on_timeline =
             self.mark.is_some() || self.highlight.is_some() || self.playhead.is_some();
-        let on_tab =
-            if self.tab == 0 { on_timeline } else { !self.lists[self.tab].filter.is_empty() };
+        let on_tab = if self.is_on_timeline() {
+            on_timeline
+        } else {
+            !self.lists[self.tab].filter.is_empty()
+        };
         self.prompt.is_some() || self.page.is_some() || on_tab
     }
 }

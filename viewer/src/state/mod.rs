@@ -1,4 +1,4 @@
-//! All that the viewer remembers. It knows nothing of drawing or of the terminal.
+//! All that the viewer remembers. It draws nothing, and knows nothing of the terminal.
 
 mod attention;
 mod reload;
@@ -14,7 +14,7 @@ use crate::Options;
 use crate::background::{Asker, Background, Question, Wake};
 use crate::data::{Data, Item};
 use crate::keys::Action;
-use crate::panels::TABS;
+use crate::panels::{TABS, TIMELINE};
 use crate::questions::{Search, SplitOf};
 use crate::rows::{Key, Row, Tree};
 use crate::window::Window;
@@ -141,7 +141,7 @@ impl State {
         Self {
             size,
             background: Default::default(),
-            tab: 0,
+            tab: TIMELINE,
             lists: Default::default(),
             page: None,
             prompt: None,

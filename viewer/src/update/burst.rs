@@ -45,7 +45,10 @@ fn fitted(burst: Span) -> Span {
 fn bursts(data: &Data) -> Vec<(Span, f32)> {
     let (scale, columns) = (data.overview.scale, &data.overview.columns);
     let used: Vec<_> = (0..columns.len()).filter(|&x| !columns[x].is_empty()).collect();
-    let runs = used.chunk_by(|a, b| b - a <= QUIET).map(|run| {
+    // The commands that sampling passed over fill the time between those that it timed.
+    let is_sampled = data.trace.is_sampled();
+    let is_quiet = |&x: &usize| !is_sampled || data.overview_unknown.columns[x].is_empty();
+    let runs = used.chunk_by(|&a, &b| (a + 1..b).filter(is_quiet).count() < QUIET).map(|run| {
         let (first, last) = (run[0], run[run.len() - 1]);
         let start = scale.time(first as f64 + f64::from(columns[first].from));
         let end = scale.time(last as f64 + f64::from(columns[last].to));

@@ -5,11 +5,20 @@ use clscope_analysis::text::count;
 use super::{Step, jump, navigate};
 use crate::data::Item;
 use crate::questions::Search;
+use crate::rows::Key;
 use crate::state::State;
 
 pub fn critical_path(state: &mut State) {
-    if state.highlight.take() != Some(Search::CriticalPath) {
-        state.highlight = Some(Search::CriticalPath);
+    if state.highlight.take_if(|lit| *lit == Search::CriticalPath).is_some() {
+        return;
+    }
+    match state.need(Search::CriticalPath).map(|path| path.count()) {
+        Some(0) => state.say("There is no critical path: it needs the times of all commands"),
+        Some(_) => {
+            state.highlight = Some(Search::CriticalPath);
+            state.say("The critical path is in colour");
+        }
+        None => {}
     }
 }
 
@@ -23,23 +32,9 @@ pub fn next(state: &mut State, step: Step) {
 /// Goes to the first match from the left edge. Text that names a row, such as `queue#2`, leads there.
 pub fn first_match(state: &mut State) {
     let Some(Search::Text(text)) = state.highlight.clone() else { return };
-    let is_named = |label: &str| {
-        label.to_lowercase().split([' ', '"']).any(|word| word == text.to_lowercase())
-    };
-    let is_object = |label: &str| {
-        text.contains('#') && is_named(label) || label.starts_with(&format!("{text} ("))
-    };
-    if let Some(place) = state.tree.all().iter().position(|row| is_object(&row.label)) {
-        let key = state.tree.all()[place].key;
-        for group in state.tree.groups_of(place) {
-            state.folded.remove(&group);
-        }
+    if let Some(key) = named_row(state, &text.to_lowercase()) {
         state.highlight = None;
-        state.arrange();
-        return navigate::go_to_row(
-            state,
-            state.rows.iter().position(|row| row.key == key).unwrap_or(0),
-        );
+        return navigate::open_row(state, key);
     }
     let Some(found) = state.need(Search::Text(text.clone())) else { return };
     let first =
@@ -51,6 +46,18 @@ pub fn first_match(state: &mut State) {
             state.say(format!("Nothing matches {text:?}"));
         }
     }
+}
+
+/// A process is not found by its program's name, which is often that of its kernel too.
+fn named_row(state: &State, text: &str) -> Option<Key> {
+    let rank = text.strip_prefix("rank").and_then(|rank| rank.trim().parse().ok());
+    let trace = &state.data.trace;
+    state.tree.all().iter().map(|row| row.key).find(|&key| match key {
+        Key::Process(process) => rank.is_some() && trace[process].rank == rank,
+        Key::Device(device) => trace[device].object.to_string() == text,
+        Key::Queue(queue) => trace[queue].object.to_string() == text,
+        _ => false,
+    })
 }
 
 pub fn step_through(state: &mut State, search: Search, step: Step) {

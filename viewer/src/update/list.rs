@@ -3,7 +3,7 @@
 use super::{Step, jump, view};
 use crate::draw::text::scrolled;
 use crate::layout::Areas;
-use crate::panels::{page, tables};
+use crate::panels::{TIMELINE, page, tables};
 use crate::questions::{RunsOf, Search};
 use crate::state::State;
 
@@ -68,7 +68,7 @@ pub fn enter(state: &mut State) {
         places.extend(runs.longest);
     }
     let Some(&first) = places.first() else { return state.say("It has no place on the timeline") };
-    (state.tab, state.highlight, state.playhead) = (0, name.map(Search::Runs), None);
+    (state.tab, state.highlight, state.playhead) = (TIMELINE, name.map(Search::Runs), None);
     if query.span.is_none() {
         view::frame(state, state.data.span(first));
     }

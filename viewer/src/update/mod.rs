@@ -79,7 +79,7 @@ pub fn update(state: &mut State, input: Input) {
     state.window = crate::window::Window::within(state.window, state.data.run);
     state.at_end = state.window.end == state.data.run.end
         && (state.at_end && state.selection.is_none() || !state.is_zoomed());
-    if state.tab == 0 {
+    if state.is_on_timeline() {
         state.top =
             state.top.min(state.rows.len().saturating_sub(Areas::of(state).rows.height.into()));
     }

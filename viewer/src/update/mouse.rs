@@ -42,7 +42,7 @@ pub fn click(state: &mut State) {
             screen::tab(state, tab);
         }
     } else if state.prompt.is_some() || page::text(state).is_some() {
-    } else if state.tab != 0 {
+    } else if !state.is_on_timeline() {
         click_table(state, &areas);
     } else if areas.beside_gutter(areas.overview).contains(at) {
         state.grab = Some(Grab::Overview);

@@ -149,6 +149,17 @@ pub fn go_to_row(state: &mut State, place: usize) {
     view::reveal_row(state);
 }
 
+/// Goes to a row wherever it is, and unfolds it and what hides it.
+pub fn open_row(state: &mut State, key: Key) {
+    let Some(place) = state.tree.place(key) else { return };
+    for group in state.tree.groups_of(place).chain([key]) {
+        state.folded.remove(&group);
+    }
+    state.arrange();
+    go_to_row(state, state.rows.iter().position(|row| row.key == key).unwrap_or(0));
+    view::reveal_group(state);
+}
+
 pub fn extreme(state: &mut State, step: Step) {
     let Some(track) = state.row().and_then(|row| row.track.as_ref()) else {
         return go_to_row(state, if step == Step::On { usize::MAX } else { 0 });

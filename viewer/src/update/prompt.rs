@@ -31,7 +31,7 @@ pub fn clear(state: &mut State) {
 
 pub fn accept(state: &mut State) {
     let typed = state.prompt.take().unwrap_or_default();
-    if state.tab == 0 {
+    if state.is_on_timeline() {
         state.highlight = Some(typed).filter(|typed| !typed.is_empty()).map(Search::Text);
         super::perform(state, highlight::first_match);
     }

@@ -1,7 +1,7 @@
 //! Tabs, pages, and leaving.
 
 use super::{Step, prompt};
-use crate::panels::TABS;
+use crate::panels::{TABS, TIMELINE};
 use crate::questions::SourceOf;
 use crate::state::{Page, PageKind, Request, State};
 
@@ -9,7 +9,7 @@ use crate::state::{Page, PageKind, Request, State};
 const LEAD_IN: usize = 2;
 
 pub fn tab(state: &mut State, tab: usize) {
-    (state.tab, state.page, state.prompt) = (tab.min(TABS.len() - 1), None, None);
+    (state.tab, state.page, state.prompt) = (tab, None, None);
 }
 
 pub fn next_tab(state: &mut State, step: Step) {
@@ -46,9 +46,9 @@ pub fn close(state: &mut State) {
         prompt::clear(state);
         state.prompt = None;
     } else if state.page.take().is_some() {
-    } else if state.tab != 0 {
+    } else if !state.is_on_timeline() {
         if std::mem::take(&mut state.lists[state.tab].filter).is_empty() {
-            state.tab = 0;
+            state.tab = TIMELINE;
         }
     } else if state.mark.take().is_none()
         && state.playhead.take().is_none()

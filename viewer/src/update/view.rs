@@ -110,10 +110,20 @@ pub fn frame(state: &mut State, span: Span) {
 }
 
 pub fn reveal_row(state: &mut State) {
-    if let Some(cursor) = state.cursor.filter(|_| state.tab == 0) {
+    if let Some(cursor) = state.cursor.filter(|_| state.is_on_timeline()) {
         state.top =
             scrolled(state.top, cursor, Areas::of(state).rows.height.into(), state.rows.len());
     }
+}
+
+/// Shows the cursor's row, and as many of those inside it as fit.
+pub fn reveal_group(state: &mut State) {
+    if let Some((cursor, row)) = state.cursor.zip(state.row()) {
+        let inner = state.rows[cursor + 1..].iter().take_while(|it| it.depth > row.depth).count();
+        let height = Areas::of(state).rows.height.into();
+        state.top = scrolled(state.top, cursor + inner, height, state.rows.len());
+    }
+    reveal_row(state);
 }
 
 /// Folds the cursor's group or, from inside one, the group around it.
@@ -127,7 +137,7 @@ pub fn fold(state: &mut State) {
     state.cursor = state.rows.iter().position(|row| row.key == key);
     state.selection.take_if(|_| key.is_heading());
     state.arrange();
-    reveal_row(state);
+    reveal_group(state);
 }
 
 pub fn fold_all(state: &mut State) {
@@ -156,7 +166,7 @@ pub fn split(state: &mut State) {
     }
     state.grow_tree();
     state.arrange();
-    reveal_row(state);
+    reveal_group(state);
 }
 
 /// Marks the playhead or the selection or, with neither, all that is in view.

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use clscope_analysis::synthetic::{self, Script};
+use clscope_viewer::Viewer;
 
 use crate::scenes::{Scene, pipeline, ranks, sampled, troubled};
 
-const KEYS: &str = "w w w s a d f 0 b B h j j k l l PgUp PgDn Home End g G z Z x m p / n N F Enter Enter [ ] ; r R u v i \
-                    Space , . . < > e t 1 1 1 1 2 3 4 5 6 Tab Esc Esc Esc ? Backspace 畳";
+/// Beside the key table: these lead back to the timeline and deeper into it, and one is only text.
+const MORE_KEYS: &str = "w w 1 1 1 1 1 Esc Esc Esc 畳";
 
 fn scripts(which: usize) -> Vec<Script> {
     match which % 5 {
@@ -21,7 +22,7 @@ fn scripts(which: usize) -> Vec<Script> {
 
 #[test]
 fn a_seeded_walk_through_every_key_and_size() {
-    let keys: Vec<_> = KEYS.split_whitespace().collect();
+    let keys: Vec<_> = Viewer::keys().chain(MORE_KEYS.split(' ')).collect();
     let mut seed = 1_usize;
     let mut random = |limit: usize| {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);

@@ -94,6 +94,29 @@ fn searching_finds_names_arguments_and_rows() {
 }
 
 #[test]
+fn a_kernel_is_found_though_its_program_has_the_same_name() {
+    let mut scene = Scene::of([queues(1, 1, "app")]);
+    assert_has(scene.type_text("/app").press("Enter").title(), "■ app on queue#1");
+}
+
+#[test]
+fn a_rank_that_is_searched_for_opens_with_its_threads_and_queues_in_view() {
+    let mut scene = Scene::of(ranks(40));
+    assert_has(scene.line("rank 0 "), " 100%");
+    assert_has(scene.line("rank 1 "), " ≥49%");
+    assert_has(scene.type_text("/Rank 30").press("Enter").line(" queue#46 "), "%");
+    assert_has(scene.press("j").title(), "of rank 30");
+    assert!(!scene.press("Space").text().contains("r0/"));
+}
+
+#[test]
+fn a_sample_is_one_burst_and_has_no_critical_path() {
+    let mut scene = Scene::of([sampled()]);
+    assert_has(scene.press("b").text(), "Burst 1 of 1");
+    assert_has(scene.press("l p").text(), "There is no critical path");
+}
+
+#[test]
 fn the_critical_path_keeps_its_colours_and_the_rest_turns_grey() {
     let mut app = pipeline();
     let (device, aside) = (app.device("Other GPU"), app.kernel("aside"));
@@ -187,6 +210,12 @@ fn filters_hide_rows_and_commands() {
     let mut scene = Scene::with([pipeline()], Options { filter, ..Options::default() });
     assert!(!scene.text().contains(" queue#1 ") && !scene.line("queue#2").contains("sh"));
     assert_has(scene.press("g").text(), "gaps are not known");
+    assert_has(scene.press("k k j Home").title(), "clBuildProgram");
+    assert!(!scene.text().contains("the only one"));
+
+    let filter = Filter { processes: vec!["other".into()], ..Filter::default() };
+    let text = Scene::with([pipeline()], Options { filter, ..Options::default() }).text();
+    assert!(text.contains("matches the filters") && !text.contains("No process"), "{text}");
 }
 
 #[test]

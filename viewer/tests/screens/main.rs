@@ -5,3 +5,4 @@ mod keys;
 mod looks;
 mod panels;
 mod scenes;
+mod shares;

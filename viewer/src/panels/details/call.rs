@@ -17,7 +17,7 @@ const NAMED: usize = 3;
 pub fn describe(state: &State, id: CallId, sheet: &mut Sheet) {
     let (data, trace) = (&state.data, &state.data.trace);
     let (call, decoded) = (trace.call(id), trace.decode(id));
-    let thread = &data.thread(id.thread).label;
+    let thread = &data.thread(id.thread).title;
     sheet.title_of(
         data,
         Name::Function(call.function),

@@ -67,7 +67,7 @@ pub fn describe(state: &State, id: CommandId, sheet: &mut Sheet) {
     }
     standing::describe(state, Item::Command(id), command.duration(), sheet);
     let call = trace.call(command.call());
-    let thread = &data.thread(command.call().thread).label;
+    let thread = &data.thread(command.call().thread).title;
     sheet.field(
         "call",
         format!("{}, {} on {thread}", call.function.name(), text::duration(call.span.duration())),

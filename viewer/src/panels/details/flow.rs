@@ -9,7 +9,7 @@ use super::sheet::{Sheet, moment};
 use crate::data::{Data, Item, Name};
 use crate::draw::text::fit;
 use crate::questions::{Flow, FlowOf, Stage};
-use crate::rows::Key;
+use crate::rows::{Key, Row};
 use crate::state::{Playhead, State};
 use crate::theme::{FAINT, PLAIN, WARNING};
 use crate::update::replay;
@@ -29,15 +29,15 @@ pub fn describe(state: &State, playhead: Playhead, sheet: &mut Sheet) {
 
     // From the top of the screen on, so that scrolling the rows scrolls these.
     let top = state.rows.get(state.top).and_then(|row| state.tree.place(row.key)).unwrap_or(0);
-    let keys = || state.tree.all()[top..].iter().map(|row| row.key);
+    let keys = |from: usize| state.tree.all()[from..].iter().map(|row| row.key);
     let queues =
-        keys().filter_map(|key| if let Key::Queue(queue) = key { Some(queue) } else { None });
+        keys(top).filter_map(|key| if let Key::Queue(queue) = key { Some(queue) } else { None });
     let queues = queues.filter(|&queue| !data.trace[queue].commands().is_empty());
-    let threads = state
-        .tree
-        .all()
-        .iter()
-        .filter_map(|row| if let Key::Thread(thread) = row.key { Some(thread) } else { None });
+    // A process's threads stand above its queues, and stay while any of those is in view.
+    let is_process = |row: &Row| matches!(row.key, Key::Process(_) | Key::Host(_));
+    let process = state.tree.all().iter().take(top + 1).rposition(is_process).unwrap_or(0);
+    let threads = keys(process)
+        .filter_map(|key| if let Key::Thread(thread) = key { Some(thread) } else { None });
 
     let column = sheet.width().saturating_sub(LABEL) / 3;
     let titles = format!("{:LABEL$}{:column$}{:column$}{}", "", "waiting", "submitted", "running");
@@ -87,7 +87,8 @@ fn queue_line(
         if let [only] = inside[..] {
             let span = data.span(Item::Command(only));
             let done = (stage == Stage::Started)
-                .then(|| format!(" {}%", time.since(span.start) * 100 / span.duration().max(1)));
+                .then(|| time.since(span.start) as f64 / span.duration().max(1) as f64)
+                .map(|share| format!(" {}%", (share * 100.0) as u8));
             let done = done.unwrap_or_default();
             line.push_span(format!(
                 " {}{done}",
@@ -102,7 +103,7 @@ fn queue_line(
 }
 
 fn thread_line(data: &Data, thread: ThreadId, time: HostTime) -> Line<'static> {
-    let label = Span::raw(format!("{:LABEL$}", format!("thread {} ", data.trace[thread].tid)));
+    let label = Span::raw(format!("{:LABEL$}", format!("thread {} ", data.thread(thread).tag)));
     let innermost = data.thread(thread).calls.iter().rev().find_map(|track| track.at(data, time));
     let call = innermost.and_then(|item| Some((data.name(item)?, data.span(item).start)));
     let stuck = data.trace[thread].inside.filter(|inside| inside.1 <= time);

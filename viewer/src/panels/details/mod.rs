@@ -58,7 +58,7 @@ pub fn text(state: &State) -> Text {
 }
 
 fn fill(state: &State, sheet: &mut Sheet) {
-    if state.tab != 0 {
+    if !state.is_on_timeline() {
         if let Some((rows, index)) = tables::current(state) {
             rows.describe(state, index, sheet);
         }

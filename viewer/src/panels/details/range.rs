@@ -1,6 +1,7 @@
 //! The statistics of a marked or annotated range, and single moments.
 
 use clscope_analysis::Span;
+use clscope_analysis::stats::{Estimate, QueueStats};
 use clscope_analysis::text::{duration, percent, plural};
 
 use super::sheet::{Sheet, moment, when};
@@ -35,7 +36,7 @@ pub fn annotation(state: &State, item: Item, sheet: &mut Sheet) {
             sheet.title_of(
                 data,
                 Name::Range(index),
-                format!(" on {}, {}{open}", data.thread(range.thread).label, when(span)),
+                format!(" on {}, {}{open}", data.thread(range.thread).title, when(span)),
             );
             standing::describe(state, item, Some(span.duration()), sheet);
             statistics(state, span, sheet);
@@ -66,21 +67,8 @@ fn statistics(state: &State, span: Span, sheet: &mut Sheet) {
     used.sort_by_key(|stats| std::cmp::Reverse(stats.busy()));
     let commands = used.iter().map(|stats| stats.commands).sum();
     sheet.list("holds", [plural(commands, "command"), plural(totals.calls, "call")]);
-    sheet.list(
-        "busy",
-        used.iter().take(QUEUES).map(|stats| {
-            let busy = match (stats.estimate, stats.busy_ns) {
-                (Some(estimate), _) => standing::estimated(estimate),
-                (None, Some(ns)) => format!(
-                    "{}{}",
-                    if stats.untimed.is_empty() { "" } else { "≥" },
-                    percent(ns, stats.span.duration())
-                ),
-                (None, None) => "unknown".into(),
-            };
-            format!("{} {busy}", trace[stats.queue].object)
-        }),
-    );
+    let busy = |stats: &&QueueStats| format!("{} {}", trace[stats.queue].object, busy_share(stats));
+    sheet.list("busy", used.iter().take(QUEUES).map(busy));
     summary::ranking(state, &totals.commands, sheet);
 
     sheet.side();
@@ -91,5 +79,19 @@ fn statistics(state: &State, span: Span, sheet: &mut Sheet) {
     {
         sheet.paragraph(format!("When {} ran no timed command:", trace[queue].object), FAINT);
         gap::list(state, &causes, span, sheet);
+    }
+}
+
+fn busy_share(stats: &QueueStats) -> String {
+    let share = |ns| percent(ns, stats.recorded_ns);
+    let whose =
+        if stats.recorded_ns < stats.span.duration() { " of the recorded time" } else { "" };
+    match (stats.estimate, stats.busy_ns) {
+        (Some(Estimate { ns, error_ns }), _) => {
+            format!("≈{} ± {}{whose}", share(ns), error_ns.map_or("?".into(), share))
+        }
+        (None, Some(ns)) if stats.untimed.is_empty() => format!("{}{whose}", share(ns)),
+        (None, Some(ns)) => format!("≥{}{whose}", share(ns)),
+        (None, None) => "unknown".into(),
     }
 }

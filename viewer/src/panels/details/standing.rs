@@ -19,6 +19,10 @@ pub fn describe(state: &State, item: Item, ns: Option<u64>, sheet: &mut Sheet) {
     let Some(runs) = state.ask(RunsOf(name, None)) else {
         return sheet.field("runs", Line::styled("…", FAINT));
     };
+    if runs.durations.count() == 0 {
+        // The filters leave this one out of the statistics.
+        return;
+    }
     let (all, paint) = (&runs.durations, state.data.paint(name));
     let Some(bins) = Bins::new(all, SPARK).filter(|_| all.count() > 1) else {
         return sheet.field("runs", "the only one timed");
@@ -62,7 +66,7 @@ pub fn share(runs: &Runs, whole: u64) -> String {
     if runs.timed() < runs.count && !share.starts_with('<') { format!("≈{share}") } else { share }
 }
 
-pub fn estimated(estimate: Estimate) -> String {
+fn estimated(estimate: Estimate) -> String {
     let error = estimate
         .error_ns
         .map(|error| format!("{:.0}%", (100.0 * error as f64 / estimate.ns.max(1) as f64).ceil()));

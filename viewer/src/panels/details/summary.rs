@@ -14,7 +14,7 @@ use crate::draw::meter;
 use crate::draw::text::fit;
 use crate::questions::{Headline, Search};
 use crate::state::State;
-use crate::theme::{FAINT, PLAIN, WARNING};
+use crate::theme::{ACCENT, FAINT, PLAIN, WARNING};
 
 const METER: usize = 10;
 const RANKED: usize = 40;
@@ -29,23 +29,20 @@ pub fn describe(state: &State, sheet: &mut Sheet) {
         format!(" of {} and {}", plural(commands as u64, "command"), plural(calls, "call")),
     );
     if state.highlight == Some(Search::CriticalPath) {
-        sheet.paragraph(
-            match state.ask(Search::CriticalPath).map(|path| path.count()) {
-                None => "Finding the critical path…",
-                Some(0) => "There is no critical path: it needs the times of all commands.",
-                Some(_) => {
-                    "In colour: the critical path, which decided when the last command ended."
-                }
-            },
-            crate::theme::ACCENT,
-        );
+        let legend = "In colour: the critical path, which decided when the last command ended.";
+        sheet.paragraph(legend, ACCENT);
+    }
+    if state.data.filter.is_void(trace) {
+        return sheet.paragraph("Nothing in the trace matches the filters.", WARNING);
     }
     let endings = trace
         .processes
         .iter()
         .filter_map(|it| Some(format!("{} {}", it.title(), heading::trouble(it)?)));
-    for warning in trace.problems.iter().map(ToString::to_string).chain(endings).take(WARNINGS) {
-        sheet.paragraph(warning, WARNING);
+    let mut warnings = trace.problems.iter().map(ToString::to_string).chain(endings);
+    warnings.by_ref().take(WARNINGS).for_each(|warning| sheet.paragraph(warning, WARNING));
+    if let more @ 1.. = warnings.count() {
+        sheet.paragraph(format!("… and {} more: see clscope report", count(more as u64)), WARNING);
     }
     if !state.explains {
         return sheet.paragraph("Press 2 for the kernels by time, g for the longest gap and its cause, or 5 for findings.", FAINT);
@@ -54,6 +51,10 @@ pub fn describe(state: &State, sheet: &mut Sheet) {
     headline.iter().for_each(|line| sheet.paragraph(line, PLAIN));
     sheet.side();
     if let Some(stats) = state.data.whole_stats.get() {
+        // Or a kernel would seem to have two shares: the headline gives that of kernels alone.
+        if !stats.kernels.is_empty() && groups(stats).count() > stats.kernels.len() {
+            sheet.paragraph("Of the time of all commands:", FAINT);
+        }
         ranking(state, stats, sheet);
     }
 }
@@ -62,7 +63,7 @@ pub fn describe(state: &State, sheet: &mut Sheet) {
 pub fn ranking(state: &State, stats: &CommandStats, sheet: &mut Sheet) {
     let mut all: Vec<_> = groups(stats).collect();
     all.sort_by_key(|(_, runs)| Reverse(runs.weight()));
-    let whole: u64 = all.iter().map(|(_, runs)| runs.weight()).sum();
+    let whole = all.iter().map(|(_, runs)| runs.weight()).fold(0, u64::saturating_add);
     all.truncate(RANKED);
     let widest = all.iter().map(|(name, _)| state.data.spell(*name).width()).max().unwrap_or(0);
     let totals = all.iter().map(|(_, runs)| standing::total(runs).width()).max().unwrap_or(0);

@@ -29,6 +29,7 @@ const KEPT: usize = 1_000_000;
 struct Calls {
     rows: Vec<CallId>,
     all: u64,
+    widest_thread: usize,
 }
 
 fn list(data: &Data, query: &Query, stop: &Stop) -> Box<dyn Rows> {
@@ -40,7 +41,11 @@ fn list(data: &Data, query: &Query, stop: &Stop) -> Box<dyn Rows> {
     let key = |id: CallId, call: Call| match column {
         START => call.span.start.0,
         DURATION => call.span.duration() as i64,
-        THREAD => data.trace[id.thread].tid.into(),
+        THREAD => {
+            let thread = &data.trace[id.thread];
+            let rank = data.trace[thread.process].rank.unwrap_or(0);
+            i64::from(rank.min(i32::MAX as u32)) << 32 | i64::from(thread.tid)
+        }
         CALL => alphabet[call.function.index()],
         _ => -i64::from(call.failed),
     };
@@ -63,7 +68,9 @@ fn list(data: &Data, query: &Query, stop: &Stop) -> Box<dyn Rows> {
     });
     cut(&mut rows);
     rows.sort_unstable();
-    Box::new(Calls { rows: rows.iter().map(|row| row.2).collect(), all })
+    let tags = data.trace.threads.iter().map(|thread| data.thread(thread.id).tag.len());
+    let widest_thread = tags.fold(THREAD.width, usize::max);
+    Box::new(Calls { rows: rows.iter().map(|row| row.2).collect(), all, widest_thread })
 }
 
 impl Rows for Calls {
@@ -83,7 +90,7 @@ impl Rows for Calls {
         match column {
             START => time(call.span.start).into(),
             DURATION => duration(call.span.duration()).into(),
-            THREAD => trace[id.thread].tid.to_string().into(),
+            THREAD => data.thread(id.thread).tag.clone().into(),
             RESULT => Span::styled(
                 trace.decode(id).map_or("?".into(), |call| call.result()),
                 if call.failed { ERROR } else { FAINT },
@@ -108,5 +115,9 @@ impl Rows for Calls {
 
     fn places(&self, index: usize) -> Vec<Item> {
         vec![Item::Call(self.rows[index])]
+    }
+
+    fn width(&self, column: Column) -> Option<usize> {
+        (column == THREAD).then_some(self.widest_thread)
     }
 }

@@ -57,7 +57,7 @@ impl RunRows {
         Box::new(Self {
             subject,
             rows,
-            whole: all().map(|(_, runs)| runs.weight()).sum(),
+            whole: all().map(|(_, runs)| runs.weight()).fold(0, u64::saturating_add),
             widest,
             span: query.span,
         })

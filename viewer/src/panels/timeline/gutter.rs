@@ -1,16 +1,21 @@
 //! The rows' labels, each with a figure for what is in view.
 
+use clscope_analysis::QueueId;
 use clscope_analysis::text::count;
-use clscope_analysis::{QueueId, Span};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::data::{Aside, Track};
+use crate::data::{Aside, List, Track};
 use crate::draw::text::{part, put, put_right, row};
 use crate::questions::Busy;
 use crate::rows::{Key, Row};
 use crate::state::State;
 use crate::theme::{ACCENT, CURSOR, FAINT, KEY, PLAIN, STRONG};
+
+/// A part of the time that a whole percent cannot show.
+const NEGLIGIBLE: f64 = 0.001;
+/// There is no room for an error bar, so an estimate is shown only if it is good to so many points.
+const WIDEST_ERROR: f64 = 20.0;
 
 pub fn render(state: &State, frame: &mut Buffer, line: Rect, width: usize, place: usize) {
     let row = &state.rows[place];
@@ -59,15 +64,7 @@ fn figure(state: &State, row: &Row) -> Option<String> {
     let (data, window) = (&state.data, state.window);
     match row.key {
         Key::Queue(queue) => busy(state, queue),
-        Key::Kernel(queue, ..) => {
-            let bound = if data.queue(queue).unknown.overlaps(window) { "≥" } else { "" };
-            let busy = share(row.track.as_ref()?.busy(data, window), life(state, queue));
-            Some(if busy == "<1%" && !bound.is_empty() {
-                "≥0%".into()
-            } else {
-                format!("{bound}{busy}")
-            })
-        }
+        Key::Kernel(queue, ..) => Some(Share::of(state, queue, row.track.as_ref()?)?.spell()),
         Key::Aside(_, aside) if aside != Aside::Sync => {
             Some(count(in_view(state, row.track.as_ref()?) as u64))
         }
@@ -79,7 +76,7 @@ fn figure(state: &State, row: &Row) -> Option<String> {
             };
             Some(counter.spell(value?))
         }
-        _ => None,
+        _ => group(state, &row.summary),
     }
 }
 
@@ -88,38 +85,66 @@ fn in_view(state: &State, track: &Track) -> usize {
         - track.started(&state.data, state.window.start + -1)
 }
 
-/// The part of the window in which the queue's process ran, as in `report`.
-fn life(state: &State, queue: QueueId) -> Span {
-    let trace = &state.data.trace;
-    trace[trace[queue].process].span.clip(state.window)
+/// How much of the recorded time in view some of a queue's work takes, as in `report`.
+#[derive(Clone, Copy)]
+struct Share {
+    percent: f64,
+    /// False where more may have run than was timed.
+    is_exact: bool,
+}
+
+impl Share {
+    fn of(state: &State, queue: QueueId, work: &Track) -> Option<Self> {
+        let (data, all) = (&state.data, state.data.queue(queue));
+        let process = &data.trace[data.trace[queue].process];
+        let life = process.span.clip(state.window);
+        let (busy, paused) =
+            (work.busy(data, life), data.unrecorded[process.id.index()].cover(life));
+        // A command may run on into a pause.
+        let recorded = (life.duration() as f64 - paused).max(busy);
+        let has_holes = process.settings.kernels.is_some() || process.damaged || process.lost > 0;
+        let is_exact = !has_holes && all.unknown.cover(life) - paused < recorded * NEGLIGIBLE;
+        let percent = 100.0 * busy / recorded.max(1.0);
+        (life.duration() > 0).then_some(Self { percent, is_exact })
+    }
+
+    fn spell(self) -> String {
+        match (self.is_exact, self.percent) {
+            (true, percent) => whole_percent(percent),
+            (false, ..1.0) => "?".into(),
+            (false, percent) => format!("≥{:.0}%", percent.floor()),
+        }
+    }
 }
 
 fn busy(state: &State, queue: QueueId) -> Option<String> {
-    let (data, life) = (&state.data, life(state, queue));
-    let tracks = data.queue(queue);
-    let timed = share(tracks.work.busy(data, life), life);
-    if life.duration() == 0 {
-        return None;
-    } else if !tracks.unknown.overlaps(life) {
-        return Some(timed);
-    }
-    let stats =
-        data.trace.is_sampled().then(|| state.ask_or_earlier(Busy::InView(state.window))).flatten();
-    let stats = stats.as_ref().map(|all| &all[queue.index()]);
-    Some(
-        match stats.and_then(|stats| {
-            Some((stats.estimate.filter(|it| it.error_ns.is_some())?, stats.span))
-        }) {
-            Some((estimate, span)) => format!("≈{}", share(estimate.ns as f64, span)),
-            None if timed == "0%" || timed == "<1%" => "?".into(),
-            None => format!("≥{timed}"),
-        },
-    )
+    let timed = Share::of(state, queue, &state.data.queue(queue).work)?;
+    let estimate = || {
+        let all = state.ask_or_earlier(Busy::InView(state.window))?;
+        let stats = &all[queue.index()];
+        let share = |ns: u64| 100.0 * ns as f64 / stats.recorded_ns.max(1) as f64;
+        let estimate = stats.estimate?;
+        (share(estimate.error_ns?) <= WIDEST_ERROR)
+            .then(|| format!("≈{}", whole_percent(share(estimate.ns))))
+    };
+    let is_estimated = !timed.is_exact && state.data.trace.is_sampled();
+    is_estimated.then(estimate).flatten().or_else(|| Some(timed.spell()))
 }
 
-fn share(busy: f64, of: Span) -> String {
-    match 100.0 * busy / of.duration().max(1) as f64 {
-        share if share > 0.0 && share < 0.5 => "<1%".into(),
-        share => format!("{share:.0}%"),
+/// A folded group was at least as busy as its busiest queue.
+fn group(state: &State, tracks: &[Track]) -> Option<String> {
+    let queues = tracks.iter().filter_map(|track| {
+        let List::Commands(queue) = track.list else { return None };
+        Some((queue, Share::of(state, queue, track)?))
+    });
+    let (queue, share) = queues.max_by(|a, b| a.1.percent.total_cmp(&b.1.percent))?;
+    match tracks.len() {
+        1 => busy(state, queue),
+        _ if share.is_exact && share.percent < 1.0 => None,
+        _ => Some(Share { is_exact: false, ..share }.spell()),
     }
+}
+
+fn whole_percent(percent: f64) -> String {
+    if percent > 0.0 && percent < 0.5 { "<1%".into() } else { format!("{percent:.0}%") }
 }

@@ -38,7 +38,7 @@ pub fn render(state: &State, frame: &mut Buffer, areas: &Areas) {
     let scale = Scale::new(state.window, areas.plot().width.into());
     overview::render(state, frame, areas);
     ruler(frame, areas.in_gutter(areas.ruler), areas.beside_gutter(areas.ruler), scale);
-    if state.rows.is_empty() {
+    if state.data.trace.processes.is_empty() {
         put(frame, areas.rows, " No process of this trace has used OpenCL", FAINT);
     }
     let lit = state.highlight.clone().and_then(|search| state.ask(search));
