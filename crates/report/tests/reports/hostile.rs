@@ -15,6 +15,7 @@ use clscope_format::{
     Compressor, Deltas, DeviceTime, Encoder, FunctionId, NoteKind, Record, Records, TraceFile,
 };
 use clscope_report::{Report, log};
+use clscope_viewer::Viewer;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -143,6 +144,10 @@ fn read_in_every_way(path: &Path) {
     for (_, command) in trace.commands() {
         let span = trace.place(command);
         assert!(HostTime(0) <= span.start && span.start <= span.end && span.end <= trace.span.end);
+    }
+    let mut viewer = Viewer::new(trace, Default::default(), 80, 24);
+    for keys in "b,l,f,],g,Enter,x,k,m,Esc . .,Esc p,0 Space,2,3,4,5,6".split(',') {
+        assert!(!viewer.press(keys).text().contains(|c: char| c.is_control() && c != '\n'));
     }
 }
 
