@@ -31,12 +31,20 @@ impl Watcher for BlockingTransfer {
         let Some(id) = call.command.filter(|id| cx.trace[*id].is_blocking()) else { return };
         // After the last command of a queue, nothing is kept waiting.
         if id.index as usize + 1 < cx.trace[id.queue].commands().len()
-            && let Some(group) = self.0.add(cx, call.function, Place::Command(id), call.stack, (cx.trace[id].kind(), 0, 0))
+            && let Some(group) = self.0.add(
+                cx,
+                call.function,
+                Place::Command(id),
+                call.stack,
+                (cx.trace[id].kind(), 0, 0),
+            )
         {
             let waiting = cx.graph.split_enqueue(cx.trace, id).waiting_ns;
             group.first.1 = group.first.1.saturating_add(call.span.duration());
             group.first.2 = group.first.2.saturating_add(waiting);
-            group.stake(cx.stall(call.span, CommandId { index: id.index + 1, ..id })).object(|| first_memory(call));
+            group
+                .stake(cx.stall(call.span, CommandId { index: id.index + 1, ..id }))
+                .object(|| first_memory(call));
         }
     }
 

@@ -47,7 +47,13 @@ impl Watcher for BuildFailure {
             let program = call.object("program").or_else(|| call.created());
             let options = Facts::as_text(call.record().arg("options").bytes().unwrap_or_default());
             self.latest.extend(program.map(|program| (program, self.builds.len())));
-            self.builds.push(Build { place: Place::Call(call.id), stack: call.stack, program, options, error: call.error });
+            self.builds.push(Build {
+                place: Place::Call(call.id),
+                stack: call.stack,
+                program,
+                options,
+                error: call.error,
+            });
         }
     }
 
@@ -57,27 +63,40 @@ impl Watcher for BuildFailure {
         for (index, build) in self.builds.iter().enumerate() {
             let described = build.program.filter(|program| self.latest[program] == index);
             // A build with a callback can return success and fail later.
-            let mut statuses = described.into_iter().flat_map(|it| facts.per_device(it, key::BUILD_STATUS));
-            let failed = statuses.find(|status| Facts::as_int(status.1).map(|it| it as u32) == Some(BUILD_ERROR));
+            let mut statuses =
+                described.into_iter().flat_map(|it| facts.per_device(it, key::BUILD_STATUS));
+            let failed = statuses
+                .find(|status| Facts::as_int(status.1).map(|it| it as u32) == Some(BUILD_ERROR));
             if build.error.is_some() || failed.is_some() {
-                let logs = described.into_iter().flat_map(|it| facts.per_device(it, key::BUILD_LOG));
+                let logs =
+                    described.into_iter().flat_map(|it| facts.per_device(it, key::BUILD_LOG));
                 let mut logs = logs.filter(|log| failed.is_none_or(|failed| failed.0 == log.0));
-                let log = logs.find_map(|log| Some(Facts::as_text(log.1)).filter(|log| !log.trim().is_empty()));
-                let content = build.program.and_then(|program| facts.bytes(program, key::CONTENT_HASH));
+                let log = logs.find_map(|log| {
+                    Some(Facts::as_text(log.1)).filter(|log| !log.trim().is_empty())
+                });
+                let content =
+                    build.program.and_then(|program| facts.bytes(program, key::CONTENT_HASH));
                 tally.add(cx, (content, &build.options), build.place, build.stack, (build, log));
             }
         }
         tally.findings(|_, group| {
             let (build, log) = &group.first;
-            let program = build.program.map_or("A program".into(), |program| cx.trace.describe(program));
+            let program =
+                build.program.map_or("A program".into(), |program| cx.trace.describe(program));
             let options = Some(&build.options).filter(|options| !options.trim().is_empty());
-            let options = options.map(|it| format!(" with the options \"{}\"", safe(it))).unwrap_or_default();
+            let options =
+                options.map(|it| format!(" with the options \"{}\"", safe(it))).unwrap_or_default();
             let code = build.error.map(|code| format!(": {}", error(code))).unwrap_or_default();
             let absent = if log.is_none() { " The trace has no log of that build." } else { "" };
             let message = format!("{program} did not build{options}{code}.{absent}");
-            let mut finding = group.finding(cx, message, "Mend the source or the options. `clscope sources` writes out both.");
+            let mut finding = group.finding(
+                cx,
+                message,
+                "Mend the source or the options. `clscope sources` writes out both.",
+            );
             let lines = log.iter().flat_map(|log| log.trim().lines());
-            finding.detail = lines.map(|line| safe(&line.replace('\t', "    ")).into_owned()).collect();
+            finding.detail =
+                lines.map(|line| safe(&line.replace('\t', "    ")).into_owned()).collect();
             Some(finding)
         })
     }

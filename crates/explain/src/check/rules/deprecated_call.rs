@@ -21,7 +21,10 @@ struct DeprecatedCall {
 }
 
 fn deprecated_at(function: FunctionId) -> Option<Version> {
-    function.info().deprecated.map(|version| Version(u32::from(version / 10), u32::from(version % 10)))
+    function
+        .info()
+        .deprecated
+        .map(|version| Version(u32::from(version / 10), u32::from(version % 10)))
 }
 
 fn version_of(cx: &Context, platform: Object) -> Option<Version> {
@@ -37,7 +40,9 @@ impl Watcher for DeprecatedCall {
         let version = match objects(call).next() {
             Some(object) => {
                 let known = self.latest.filter(|latest| latest.0 == object);
-                let found = known.unwrap_or_else(|| (object, cx.platform_of(object).and_then(|it| version_of(cx, it))));
+                let found = known.unwrap_or_else(|| {
+                    (object, cx.platform_of(object).and_then(|it| version_of(cx, it)))
+                });
                 self.latest.insert(found).1
             }
             // The call serves all platforms, and the oldest may need it.
@@ -45,7 +50,9 @@ impl Watcher for DeprecatedCall {
                 .filter_map(|platform| version_of(cx, platform.object))
                 .min(),
         };
-        if let Some(version) = version.filter(|version| Some(*version) >= deprecated_at(call.function)) {
+        if let Some(version) =
+            version.filter(|version| Some(*version) >= deprecated_at(call.function))
+        {
             self.tally.add(cx, call.function, place_of(call), call.stack, version);
         }
     }
@@ -53,15 +60,24 @@ impl Watcher for DeprecatedCall {
     fn finish(self: Box<Self>, cx: &Context, _: &[bool]) -> Vec<Finding> {
         self.tally.findings(|function, group| {
             let (name, since) = (function.name(), deprecated_at(function)?);
-            let message = format!("{name} is deprecated since OpenCL {since}, and the platform has {}.", group.first);
-            Some(group.finding(cx, message, format!("Use {}, unless older platforms must work too.", successor(name))))
+            let message = format!(
+                "{name} is deprecated since OpenCL {since}, and the platform has {}.",
+                group.first
+            );
+            Some(group.finding(
+                cx,
+                message,
+                format!("Use {}, unless older platforms must work too.", successor(name)),
+            ))
         })
     }
 }
 
 fn successor(name: &str) -> &'static str {
     match name {
-        "clCreateCommandQueue" | "clSetCommandQueueProperty" => "clCreateCommandQueueWithProperties",
+        "clCreateCommandQueue" | "clSetCommandQueueProperty" => {
+            "clCreateCommandQueueWithProperties"
+        }
         "clCreateImage2D" | "clCreateImage3D" => "clCreateImage",
         "clCreateFromGLTexture2D" | "clCreateFromGLTexture3D" => "clCreateFromGLTexture",
         "clCreateSampler" => "clCreateSamplerWithProperties",

@@ -25,16 +25,27 @@ impl Watcher for IdleDevice {
         let trace = cx.trace;
         let mut tally = Tally::default();
         for (device, queues) in queues_by_device(trace, cx.selection) {
-            let Some(window) = queues.iter().filter_map(|queue| trace[*queue].span).reduce(Span::hull) else { continue };
+            let Some(window) =
+                queues.iter().filter_map(|queue| trace[*queue].span).reduce(Span::hull)
+            else {
+                continue;
+            };
             let window = window.clip(cx.selection.span);
             let mut pieces = cx.graph.causes_of(trace, &queues, window);
             pieces.retain(|piece| piece.cause.is_idle());
             let idle: u64 = pieces.iter().map(|piece| piece.ns).sum();
             if idle >= NOTABLE_NS.max(window.duration() / 2)
-                && let Some((largest, place)) = pieces.iter().find_map(|piece| Some((*piece, piece.place?)))
+                && let Some((largest, place)) =
+                    pieces.iter().find_map(|piece| Some((*piece, piece.place?)))
             {
                 let first = (device, idle, window.duration(), largest);
-                if let Some(group) = tally.add(cx, (&trace[device].name, largest.cause), place, cx.stack_at(place), first) {
+                if let Some(group) = tally.add(
+                    cx,
+                    (&trace[device].name, largest.cause),
+                    place,
+                    cx.stack_at(place),
+                    first,
+                ) {
                     group.stake(idle);
                 }
             }
@@ -57,16 +68,28 @@ group.places[0].describe(trace),
 
 fn fix(cause: Cause) -> &'static str {
     match cause {
-        Cause::Setup | Cause::Building => "Create contexts and build programs before the work starts, or load cached binaries.",
-        Cause::FirstLaunch => "Some drivers compile a kernel at its first launch. Keep their cache between runs, or launch it early.",
+        Cause::Setup | Cause::Building => {
+            "Create contexts and build programs before the work starts, or load cached binaries."
+        }
+        Cause::FirstLaunch => {
+            "Some drivers compile a kernel at its first launch. Keep their cache between runs, or launch it early."
+        }
         Cause::Tracer => "Record with --sample, so that fewer commands are timed.",
         Cause::Allocating => "Allocate before the work starts, and use the memory again.",
-        Cause::Blocked | Cause::Waking => "Enqueue the next commands before waiting, and order them with events.",
+        Cause::Blocked | Cause::Waking => {
+            "Enqueue the next commands before waiting, and order them with events."
+        }
         Cause::Calls | Cause::Driver => "Give each command more work.",
-        Cause::OtherQueue => "Give this device work that does not depend on the other queue, or split the work into a pipeline.",
-        Cause::UserEvent => "Set the user event sooner, or put work that does not need it in front.",
+        Cause::OtherQueue => {
+            "Give this device work that does not depend on the other queue, or split the work into a pipeline."
+        }
+        Cause::UserEvent => {
+            "Set the user event sooner, or put work that does not need it in front."
+        }
         Cause::Unflushed => "Call clFlush after enqueueing, before the host turns to other work.",
         Cause::Callback => "Enqueue ahead with wait lists, instead of from callbacks.",
-        _ => "Enqueue the next batch before the host turns to its own work, so that the two overlap.",
+        _ => {
+            "Enqueue the next batch before the host turns to its own work, so that the two overlap."
+        }
     }
 }

@@ -39,16 +39,25 @@ struct MemoryPlacement {
 }
 
 fn is_in_host_memory(allocation: &&Allocation) -> bool {
-    allocation.flags & (USE_HOST_PTR | ALLOC_HOST_PTR) != 0 && allocation.bytes >= LARGE && !allocation.on_svm
+    allocation.flags & (USE_HOST_PTR | ALLOC_HOST_PTR) != 0
+        && allocation.bytes >= LARGE
+        && !allocation.on_svm
 }
 
 impl MemoryPlacement {
     /// The flaw, the memory concerned and its bytes, and the time at stake.
-    fn judge(&mut self, cx: &Context, call: &Decoded, id: CommandId) -> Option<(Flaw, Object, u64, u64)> {
+    fn judge(
+        &mut self,
+        cx: &Context,
+        call: &Decoded,
+        id: CommandId,
+    ) -> Option<(Flaw, Object, u64, u64)> {
         let (command, time) = (&cx.trace[id], cx.weight(id));
         let shares = cx.device(cx.trace[id.queue].device).shares_host_memory?;
         if command.kind() == CommandKind::Kernel {
-            let mut bound = call.bindings().filter_map(|binding| cx.trace.find_allocation(binding.memory.object()?));
+            let mut bound = call
+                .bindings()
+                .filter_map(|binding| cx.trace.find_allocation(binding.memory.object()?));
             let remote = bound.find(is_in_host_memory).filter(|_| !shares)?;
             return Some((Flaw::RemoteBuffer, remote.object, remote.bytes, time / 2));
         }
@@ -61,7 +70,12 @@ impl MemoryPlacement {
         }
         if shares {
             // The layout of an image is the driver's own, so mapping one may copy it too.
-            return (memory.object.kind == ObjectKind::Buffer).then_some((Flaw::NeedlessCopy, memory.object, size, time));
+            return (memory.object.kind == ObjectKind::Buffer).then_some((
+                Flaw::NeedlessCopy,
+                memory.object,
+                size,
+                time,
+            ));
         }
         let address = call.int("ptr")?;
         let mapping = self.pinned.range((call.process, 0)..=(call.process, address)).next_back();
@@ -74,15 +88,26 @@ impl MemoryPlacement {
 impl Watcher for MemoryPlacement {
     fn wants(&self, cx: &Context, function: FunctionId) -> bool {
         match function.info().role {
-            Role::Enqueue(CommandKind::Kernel) => cx.trace.allocations.iter().any(|it| is_in_host_memory(&it)),
-            role => matches!(role, Role::Enqueue(CommandKind::Read | CommandKind::Write | CommandKind::Map)),
+            Role::Enqueue(CommandKind::Kernel) => {
+                cx.trace.allocations.iter().any(|it| is_in_host_memory(&it))
+            }
+            role => matches!(
+                role,
+                Role::Enqueue(CommandKind::Read | CommandKind::Write | CommandKind::Map)
+            ),
         }
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
         if let Some(id) = call.command
             && let Some((flaw, memory, size, stake)) = self.judge(cx, call, id)
-            && let Some(group) = self.tally.add(cx, (flaw, call.function), Place::Command(id), call.stack, cx.trace[id.queue].device)
+            && let Some(group) = self.tally.add(
+                cx,
+                (flaw, call.function),
+                Place::Command(id),
+                call.stack,
+                cx.trace[id.queue].device,
+            )
         {
             group.stake(stake).add_bytes(size).object(|| Some(memory));
         }

@@ -14,7 +14,8 @@ pub const RULE: Rule = Rule {
     finds: "Objects of different contexts or platforms in one call",
     needs: Needs::Nothing,
     start: |cx| {
-        let owners: Vec<_> = cx.trace.facts.objects_of(ObjectKind::Context).map(|it| cx.trace.owner(it)).collect();
+        let owners: Vec<_> =
+            cx.trace.facts.objects_of(ObjectKind::Context).map(|it| cx.trace.owner(it)).collect();
         let has_several = owners.windows(2).any(|pair| pair[0] == pair[1]);
         Box::new(MixedContexts { has_several, ..MixedContexts::default() })
     },
@@ -45,7 +46,9 @@ fn first_stranger(mut members: impl Iterator<Item = Member>) -> Option<[Member; 
 impl MixedContexts {
     fn context_of(&mut self, cx: &Context, object: Object) -> Option<Object> {
         match object.kind {
-            ObjectKind::Kernel | ObjectKind::Program => *self.contexts.entry(object).or_insert_with(|| cx.context_of(object)),
+            ObjectKind::Kernel | ObjectKind::Program => {
+                *self.contexts.entry(object).or_insert_with(|| cx.context_of(object))
+            }
             _ => cx.context_of(object).or_else(|| *self.contexts.get(&object)?),
         }
     }
@@ -53,7 +56,10 @@ impl MixedContexts {
 
 impl Watcher for MixedContexts {
     fn wants(&self, _: &Context, function: FunctionId) -> bool {
-        let takes_one = matches!(function.info().role, Role::Retain | Role::Release | Role::Flush | Role::Finish | Role::RunCallback);
+        let takes_one = matches!(
+            function.info().role,
+            Role::Retain | Role::Release | Role::Flush | Role::Finish | Role::RunCallback
+        );
         !is_query(function) && !takes_one && (self.has_several || names_devices(function))
     }
 
@@ -69,15 +75,27 @@ impl Watcher for MixedContexts {
                 }
                 handle => handle.object(),
             });
-            let members = objects(call).chain(bound).filter_map(|object| Some((object, self.context_of(cx, object)?)));
+            let members = objects(call)
+                .chain(bound)
+                .filter_map(|object| Some((object, self.context_of(cx, object)?)));
             found = first_stranger(members);
-            if matches!(call.function.info().returns, Returns::New(ObjectKind::Event | ObjectKind::Sampler | ObjectKind::Semaphore | ObjectKind::CommandBuffer)) {
+            if matches!(
+                call.function.info().returns,
+                Returns::New(
+                    ObjectKind::Event
+                        | ObjectKind::Sampler
+                        | ObjectKind::Semaphore
+                        | ObjectKind::CommandBuffer
+                )
+            ) {
                 let context = objects(call).find_map(|object| cx.context_of(object));
                 self.contexts.extend(call.created().map(|object| (object, context)));
             }
         }
         if found.is_none() && call.command.is_none() && names_devices(call.function) {
-            found = first_stranger(objects(call).filter_map(|object| Some((object, cx.platform_of(object)?))));
+            found = first_stranger(
+                objects(call).filter_map(|object| Some((object, cx.platform_of(object)?))),
+            );
         }
         if let Some(pair) = found {
             self.tally.add(cx, (call.function, pair[1].0.kind), place_of(call), call.stack, pair);

@@ -1,7 +1,9 @@
 //! Waits that only keep an order which the queue keeps anyway.
 
 use clscope_analysis::text::plural;
-use clscope_analysis::{AllocationKind, CallId, CommandId, CommandKind, Dependency, ObjectKind, Span};
+use clscope_analysis::{
+    AllocationKind, CallId, CommandId, CommandKind, Dependency, ObjectKind, Span,
+};
 
 use super::*;
 use crate::check::flags::is_fine_grained;
@@ -13,7 +15,12 @@ pub const RULE: Rule = Rule {
     needs: Needs::EveryCall,
     start: |cx| {
         let mut shares_memory = vec![false; cx.trace.processes.len()];
-        for it in cx.trace.allocations.iter().filter(|it| is_fine_grained(it) || it.kind == AllocationKind::Usm) {
+        for it in cx
+            .trace
+            .allocations
+            .iter()
+            .filter(|it| is_fine_grained(it) || it.kind == AllocationKind::Usm)
+        {
             shares_memory[it.process.index()] = true;
         }
         let threads = vec![Thread::default(); cx.trace.threads.len()];
@@ -56,9 +63,14 @@ struct NeedlessSync {
 fn drains(cx: &Context, wait: &Decoded, latest: CommandId) -> bool {
     let (queue, mut is_latest) = (&cx.trace[latest.queue], false);
     let all_ours = objects(wait).all(|object| {
-        let awaited = if object == queue.object { Dependency::Command(latest) } else { cx.trace.order.event(object) };
+        let awaited = if object == queue.object {
+            Dependency::Command(latest)
+        } else {
+            cx.trace.order.event(object)
+        };
         is_latest |= awaited == Dependency::Command(latest);
-        matches!(awaited, Dependency::Command(id) if id.queue == queue.id) && (object == queue.object || object.kind == ObjectKind::Event)
+        matches!(awaited, Dependency::Command(id) if id.queue == queue.id)
+            && (object == queue.object || object.kind == ObjectKind::Event)
     });
     all_ours && is_latest && !queue.out_of_order
 }
@@ -77,7 +89,10 @@ impl Watcher for NeedlessSync {
     fn wants(&self, cx: &Context, function: FunctionId) -> bool {
         use Role::*;
         cx.trace.order.waits.len() > 1
-            && matches!(function.info().role, Enqueue(_) | Finish | WaitForEvents | ProfilingQuery | Free | SetUserEvent)
+            && matches!(
+                function.info().role,
+                Enqueue(_) | Finish | WaitForEvents | ProfilingQuery | Free | SetUserEvent
+            )
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
@@ -89,13 +104,23 @@ impl Watcher for NeedlessSync {
                 thread.suspect = None;
             }
             thread.suspect.iter_mut().for_each(|suspect| suspect.next = suspect.next.or(Some(id)));
-            let concerns_host = matches!(command.kind(), Read | Write | Map | SvmCopy | SvmMap | NativeKernel | Release);
+            let concerns_host = matches!(
+                command.kind(),
+                Read | Write | Map | SvmCopy | SvmMap | NativeKernel | Release
+            );
             thread.has_reason = !command.is_blocking() && (thread.has_reason || concerns_host);
         } else if matches!(call.role(), Role::Finish | Role::WaitForEvents) {
             let drains = thread.latest.is_some_and(|latest| drains(cx, call, latest));
-            let is_suspect = drains && !thread.has_reason && !self.shares_memory[call.process.index()];
+            let is_suspect =
+                drains && !thread.has_reason && !self.shares_memory[call.process.index()];
             thread.has_reason &= !drains;
-            let new = Suspect { call: call.id, function: call.function, span: call.span, stack: call.stack, next: None };
+            let new = Suspect {
+                call: call.id,
+                function: call.function,
+                span: call.span,
+                stack: call.stack,
+                next: None,
+            };
             let old = std::mem::replace(&mut thread.suspect, is_suspect.then_some(new));
             self.convict(cx, old);
         } else {
@@ -104,7 +129,9 @@ impl Watcher for NeedlessSync {
     }
 
     fn finish(mut self: Box<Self>, cx: &Context, _: &[bool]) -> Vec<Finding> {
-        std::mem::take(&mut self.threads).into_iter().for_each(|thread| self.convict(cx, thread.suspect));
+        std::mem::take(&mut self.threads)
+            .into_iter()
+            .for_each(|thread| self.convict(cx, thread.suspect));
         self.tally.findings(|function, group| {
             let message = format!(
                 "{} of {} drained {} with no result to fetch, and more commands followed in the same queue.",

@@ -49,7 +49,8 @@ impl NeverCompleted {
 
 impl Watcher for NeverCompleted {
     fn wants(&self, cx: &Context, function: FunctionId) -> bool {
-        function.info().role == Role::NewUserEvent || enqueues(function) && cx.has_state(CommandState::NeverFinished)
+        function.info().role == Role::NewUserEvent
+            || enqueues(function) && cx.has_state(CommandState::NeverFinished)
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
@@ -75,18 +76,34 @@ impl Watcher for NeverCompleted {
     fn finish(self: Box<Self>, cx: &Context, _: &[bool]) -> Vec<Finding> {
         let mut findings = self.events.findings(|(), group| {
             let message = format!("The status of user {} was never set.", group.objects(cx));
-            Some(group.finding(cx, message, "Call clSetUserEventStatus on every path, also after an error."))
+            Some(group.finding(
+                cx,
+                message,
+                "Call clSetUserEventStatus on every path, also after an error.",
+            ))
         });
         findings.extend(self.commands.findings(|why, group| {
             let (first, blocker) = group.first;
             let blocker = blocker.map(|event| cx.trace.describe(event)).unwrap_or_default();
             let (reason, fix) = match why {
-                Why::Blocked => (format!(": it is behind user {blocker}"), "Set that event's status."),
-                Why::Killed => (" before the process ended abruptly".into(), "If the program hung or crashed, suspect this command."),
-                Why::NotAwaited => (" before the program exited".into(), "Call clFinish before exiting, or do not enqueue it."),
+                Why::Blocked => {
+                    (format!(": it is behind user {blocker}"), "Set that event's status.")
+                }
+                Why::Killed => (
+                    " before the process ended abruptly".into(),
+                    "If the program hung or crashed, suspect this command.",
+                ),
+                Why::NotAwaited => (
+                    " before the program exited".into(),
+                    "Call clFinish before exiting, or do not enqueue it.",
+                ),
             };
             let others = if group.count > 1 { " Nor did later commands." } else { "" };
-            Some(group.finding(cx, format!("The {} never finished{reason}.{others}", cx.title(first)), fix))
+            Some(group.finding(
+                cx,
+                format!("The {} never finished{reason}.{others}", cx.title(first)),
+                fix,
+            ))
         }));
         findings
     }

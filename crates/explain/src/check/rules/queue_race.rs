@@ -56,16 +56,24 @@ fn conflict(a: &Open, b: &Open) -> Option<Option<Doubt>> {
         (false, false) => true,
         (false, true) => first.covers(second),
         (true, false) => second.covers(first),
-        (true, true) => first == second && (a.steering == b.steering || usages.contains(&Use::Reads)),
+        (true, true) => {
+            first == second && (a.steering == b.steering || usages.contains(&Use::Reads))
+        }
     };
-    Some(if usages.contains(&Use::Writes) { (!must_overlap).then_some(Doubt::Overlap) } else { Some(Doubt::Write) })
+    Some(if usages.contains(&Use::Writes) {
+        (!must_overlap).then_some(Doubt::Overlap)
+    } else {
+        Some(Doubt::Write)
+    })
 }
 
 impl Watcher for QueueRace {
     fn follows_order(&self, cx: &Context) -> bool {
-        let mut used: Vec<_> = cx.trace.queues.iter().filter(|it| !it.commands().is_empty()).collect();
+        let mut used: Vec<_> =
+            cx.trace.queues.iter().filter(|it| !it.commands().is_empty()).collect();
         used.sort_by_key(|queue| queue.process);
-        used.iter().any(|queue| queue.out_of_order) || used.windows(2).any(|pair| pair[0].process == pair[1].process)
+        used.iter().any(|queue| queue.out_of_order)
+            || used.windows(2).any(|pair| pair[0].process == pair[1].process)
     }
 
     fn command(&mut self, cx: &Context, placed: &Placed) {
@@ -76,15 +84,19 @@ impl Watcher for QueueRace {
         }
         let mut worst: Option<(Option<Doubt>, [Open; 2])> = None;
         for access in uses.accesses.iter().filter(|access| !access.is_fine_grained) {
-            let new = Open { id: uses.id, stamp: point.stamp, access: *access, steering: uses.steering };
+            let new =
+                Open { id: uses.id, stamp: point.stamp, access: *access, steering: uses.steering };
             let all = self.open.entry(access.owner).or_default();
             all.retain(|old| {
                 if clocks.orders(old.stamp, point) {
                     // Whatever would race with the old use would race with an equal later one.
-                    let is_same = old.access == new.access && old.steering.global_offset == new.steering.global_offset;
+                    let is_same = old.access == new.access
+                        && old.steering.global_offset == new.steering.global_offset;
                     return !is_same && !clocks.is_over(old.stamp);
                 }
-                if let Some(doubt) = conflict(old, &new).filter(|_| worst.is_none_or(|worst| worst.0.is_some())) {
+                if let Some(doubt) =
+                    conflict(old, &new).filter(|_| worst.is_none_or(|worst| worst.0.is_some()))
+                {
                     worst = Some((doubt, [*old, new]));
                 }
                 true

@@ -51,17 +51,28 @@ fn release_cost(cx: &Context, call: &Decoded, released: HostTime) -> Option<u64>
 impl Watcher for RepeatedAllocation {
     fn wants(&self, _: &Context, function: FunctionId) -> bool {
         let info = function.info();
-        matches!(info.role, Role::SvmAlloc | Role::UsmAlloc) || matches!(info.returns, Returns::New(kind) if kind.is_memory())
+        matches!(info.role, Role::SvmAlloc | Role::UsmAlloc)
+            || matches!(info.returns, Returns::New(kind) if kind.is_memory())
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
-        let Some(new) = allocated(cx, call).filter(|it| it.owns_memory() && it.flags & USE_HOST_PTR == 0) else { return };
-        let releases = self.releases.entry((new.context, new.object.kind, new.flags, new.bytes)).or_default();
+        let Some(new) =
+            allocated(cx, call).filter(|it| it.owns_memory() && it.flags & USE_HOST_PTR == 0)
+        else {
+            return;
+        };
+        let releases =
+            self.releases.entry((new.context, new.object.kind, new.flags, new.bytes)).or_default();
         if releases.peek().is_some_and(|earliest| earliest.0 <= call.span.start) {
             releases.pop();
-            if let Some(group) = self.tally.add(cx, call.function, Place::Call(call.id), call.stack, ()) {
+            if let Some(group) =
+                self.tally.add(cx, call.function, Place::Call(call.id), call.stack, ())
+            {
                 let release = new.released.and_then(|time| release_cost(cx, call, time));
-                group.stake(call.span.duration() + release.unwrap_or(0)).add_bytes(new.bytes).object(|| Some(new.object));
+                group
+                    .stake(call.span.duration() + release.unwrap_or(0))
+                    .add_bytes(new.bytes)
+                    .object(|| Some(new.object));
             }
         }
         releases.extend(new.released.map(Reverse));

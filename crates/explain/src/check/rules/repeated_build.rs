@@ -47,16 +47,25 @@ impl Watcher for RepeatedBuild {
         };
         let mut inputs: Vec<_> = objects(call).skip(1).collect();
         if !inputs.iter().any(|input| input.kind == ObjectKind::Device) {
-            let devices = cx.context_of(program).into_iter().flat_map(|context| cx.devices_of(context));
+            let devices =
+                cx.context_of(program).into_iter().flat_map(|context| cx.devices_of(context));
             inputs.extend(devices.map(|device| cx.trace[device].object));
         }
         inputs.sort();
-        let recipe = Recipe { process: call.process, function: call.function, content: content.into(), options, inputs };
+        let recipe = Recipe {
+            process: call.process,
+            function: call.function,
+            content: content.into(),
+            options,
+            inputs,
+        };
         let Some(&first) = self.first.get(&recipe) else {
             self.first.insert(recipe, program);
             return;
         };
-        if let Some(group) = self.tally.add(cx, recipe.content, Place::Call(call.id), call.stack, first) {
+        if let Some(group) =
+            self.tally.add(cx, recipe.content, Place::Call(call.id), call.stack, first)
+        {
             group.stake(call.span.duration()).object(|| Some(program));
         }
     }
@@ -64,7 +73,10 @@ impl Watcher for RepeatedBuild {
     fn finish(self: Box<Self>, cx: &Context, _: &[bool]) -> Vec<Finding> {
         self.tally.findings(|_, group| {
             let (first, times) = (cx.trace.describe(group.first), plural(group.count, "more time"));
-            let message = format!("The code of {first} was built {times} with the same options and devices, as {}.", group.objects(cx));
+            let message = format!(
+                "The code of {first} was built {times} with the same options and devices, as {}.",
+                group.objects(cx)
+            );
             Some(group.finding(cx, message, "Build it once, and keep the program and its context."))
         })
     }

@@ -30,7 +30,10 @@ impl Watcher for SvmFreeInUse {
     }
 
     fn follows_order(&self, cx: &Context) -> bool {
-        cx.trace.allocations.iter().any(|it| it.object.kind == ObjectKind::Svm && it.released.is_some())
+        cx.trace
+            .allocations
+            .iter()
+            .any(|it| it.object.kind == ObjectKind::Svm && it.released.is_some())
     }
 
     fn command(&mut self, _: &Context, &Placed { uses, point, clocks }: &Placed) {
@@ -42,15 +45,29 @@ impl Watcher for SvmFreeInUse {
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, tracker: &Tracker) {
-        let freed = call.int("ptr").and_then(|at| cx.trace.shared_memory_at(call.process, at, call.span.start));
+        let freed = call
+            .int("ptr")
+            .and_then(|at| cx.trace.shared_memory_at(call.process, at, call.span.start));
         let Some((svm, 0)) = freed.filter(|_| call.error.is_none()) else { return };
         let users = self.users.remove(&svm.object).unwrap_or_default();
-        let unfinished = users.iter().filter(|user| !tracker.clocks().is_over(user.0)).map(|user| user.1);
-        let held = tracker.held().filter(|uses| uses.accesses.iter().any(|access| access.owner == svm.object));
+        let unfinished =
+            users.iter().filter(|user| !tracker.clocks().is_over(user.0)).map(|user| user.1);
+        let held = tracker
+            .held()
+            .filter(|uses| uses.accesses.iter().any(|access| access.owner == svm.object));
         // Through fine-grained memory, a kernel can tell the host itself that it is done.
-        let is_certain = |id: &CommandId| !is_fine_grained(svm) || cx.trace[*id].span().is_some_and(|run| run.start > call.span.start);
+        let is_certain = |id: &CommandId| {
+            !is_fine_grained(svm)
+                || cx.trace[*id].span().is_some_and(|run| run.start > call.span.start)
+        };
         if let Some(id) = unfinished.filter(is_certain).chain(held.map(|uses| uses.id)).next()
-            && let Some(group) = self.tally.add(cx, (call.function, cx.name(&cx.trace[id])), Place::Call(call.id), call.stack, id)
+            && let Some(group) = self.tally.add(
+                cx,
+                (call.function, cx.name(&cx.trace[id])),
+                Place::Call(call.id),
+                call.stack,
+                id,
+            )
         {
             group.object(|| Some(svm.object));
         }
@@ -58,9 +75,14 @@ impl Watcher for SvmFreeInUse {
 
     fn finish(self: Box<Self>, cx: &Context, _: &[bool]) -> Vec<Finding> {
         self.tally.findings(|(function, _), group| {
-            let (free, memory, user) = (function.name(), group.objects(cx), cx.title_and_site(group.first));
-            let message = format!("{free} freed {memory} before anything had waited for the {user}, which uses it.");
-            let fix = format!("{free} does not wait. Wait for the command first, or free with clEnqueueSVMFree.");
+            let (free, memory, user) =
+                (function.name(), group.objects(cx), cx.title_and_site(group.first));
+            let message = format!(
+                "{free} freed {memory} before anything had waited for the {user}, which uses it."
+            );
+            let fix = format!(
+                "{free} does not wait. Wait for the command first, or free with clEnqueueSVMFree."
+            );
             let mut finding = group.finding(cx, message, fix);
             finding.places.insert(1, Place::Command(group.first));
             Some(finding)

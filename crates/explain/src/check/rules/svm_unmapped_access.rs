@@ -19,7 +19,10 @@ const FIX: &str = "Call clEnqueueSVMMap before the host touches it, and clEnqueu
 struct SvmUnmappedAccess;
 
 fn faults(trace: &Trace) -> impl Iterator<Item = &Note> {
-    trace.notes.iter().filter(|note| matches!(note.kind, NoteKind::SVM_WRITTEN | NoteKind::SVM_FAULT))
+    trace
+        .notes
+        .iter()
+        .filter(|note| matches!(note.kind, NoteKind::SVM_WRITTEN | NoteKind::SVM_FAULT))
 }
 
 fn allocation<'a>(trace: &'a Trace, note: &Note) -> Option<(&'a Allocation, u64)> {
@@ -28,15 +31,21 @@ fn allocation<'a>(trace: &'a Trace, note: &Note) -> Option<(&'a Allocation, u64)
 
 fn describe(trace: &Trace, note: &Note) -> String {
     let (name, offset) = match allocation(trace, note) {
-        Some((svm, offset)) => (format!("{} ({})", trace.describe(svm.object), bytes(svm.bytes)), offset),
+        Some((svm, offset)) => {
+            (format!("{} ({})", trace.describe(svm.object), bytes(svm.bytes)), offset)
+        }
         None => (format!("the SVM at {:#x}", note.values[0]), 0),
     };
     if note.kind == NoteKind::SVM_FAULT {
         let (signal, offset) = (signal(note.values[1] as i32), count(offset));
-        return format!("The program got {signal} at byte {offset} of {name}, which is coarse-grained and had no clEnqueueSVMMap.");
+        return format!(
+            "The program got {signal} at byte {offset} of {name}, which is coarse-grained and had no clEnqueueSVMMap."
+        );
     }
     let (finder, offset) = (clscope_analysis::text::safe(&note.text), count(note.values[1]));
-    format!("Before {finder}, the host wrote to {name} at or after byte {offset} with no clEnqueueSVMMap.")
+    format!(
+        "Before {finder}, the host wrote to {name} at or after byte {offset} with no clEnqueueSVMMap."
+    )
 }
 
 /// Lines for the summary of `record`: each death on unmapped SVM, and the first write to it.
@@ -53,11 +62,20 @@ impl Watcher for SvmUnmappedAccess {
         for note in faults(trace).filter(|note| judged[note.process.index()]) {
             let svm = allocation(trace, note).map(|found| found.0);
             // The call that found the write, or else the last one before the fault.
-            let threads = trace.threads.iter().filter(|it| it.process == note.process && !it.calls.is_empty());
-            let Some(thread) = threads.min_by_key(|it| Some(it.id) != note.thread) else { continue };
+            let threads = trace
+                .threads
+                .iter()
+                .filter(|it| it.process == note.process && !it.calls.is_empty());
+            let Some(thread) = threads.min_by_key(|it| Some(it.id) != note.thread) else {
+                continue;
+            };
             let index = thread.calls.first_ending_from(note.at).min(thread.calls.len() - 1) as u32;
             let place = Place::Call(CallId { thread: thread.id, index });
-            let key = (note.kind, svm.map(|svm| svm.bytes), svm.and_then(|svm| cx.site(cx.stack_at(Place::Call(svm.call?)))));
+            let key = (
+                note.kind,
+                svm.map(|svm| svm.bytes),
+                svm.and_then(|svm| cx.site(cx.stack_at(Place::Call(svm.call?)))),
+            );
             let stack = (note.kind == NoteKind::SVM_WRITTEN).then(|| cx.stack_at(place)).flatten();
             if let Some(group) = tally.add(cx, key, place, stack, note) {
                 group.object(|| svm.map(|svm| svm.object));
@@ -65,7 +83,8 @@ impl Watcher for SvmUnmappedAccess {
         }
         tally.findings(|(_, _, allocated), group| {
             let mut message = describe(trace, group.first);
-            message.extend(allocated.map(|site| format!(" It was allocated by {}.", cx.frame(site))));
+            message
+                .extend(allocated.map(|site| format!(" It was allocated by {}.", cx.frame(site))));
             if group.count > 1 {
                 message += &format!(" In all, this concerns {}.", group.objects(cx));
             }

@@ -23,8 +23,12 @@ fn lack(cx: &Context, device: DeviceId, svm_flags: u64) -> Option<&'static str> 
     let able = cx.device(device).svm?.0;
     match () {
         () if able == 0 => Some("SVM"),
-        () if svm_flags & flags::SVM_FINE_GRAIN != 0 && able & flags::CAN_FINE_GRAIN == 0 => Some("fine-grained SVM"),
-        () if svm_flags & flags::SVM_ATOMICS != 0 && able & flags::CAN_ATOMICS == 0 => Some("SVM atomics"),
+        () if svm_flags & flags::SVM_FINE_GRAIN != 0 && able & flags::CAN_FINE_GRAIN == 0 => {
+            Some("fine-grained SVM")
+        }
+        () if svm_flags & flags::SVM_ATOMICS != 0 && able & flags::CAN_ATOMICS == 0 => {
+            Some("SVM atomics")
+        }
         () => None,
     }
 }
@@ -36,8 +40,16 @@ fn is_svm(allocation: &&Allocation) -> bool {
 impl Watcher for SvmUnsupported {
     fn wants(&self, cx: &Context, function: FunctionId) -> bool {
         let may_lack = || {
-            let all = cx.trace.allocations.iter().filter(is_svm).map(|svm| svm.flags).reduce(|a, b| a | b);
-            all.is_some_and(|all| cx.trace.devices.iter().any(|device| lack(cx, device.id, all).is_some()))
+            let all = cx
+                .trace
+                .allocations
+                .iter()
+                .filter(is_svm)
+                .map(|svm| svm.flags)
+                .reduce(|a, b| a | b);
+            all.is_some_and(|all| {
+                cx.trace.devices.iter().any(|device| lack(cx, device.id, all).is_some())
+            })
         };
         match function.info().role {
             Role::SvmAlloc => true,
@@ -54,20 +66,31 @@ impl Watcher for SvmUnsupported {
                 Handle::Address(address) => Some(address),
                 _ => None,
             });
-            let addresses = ["ptr", "src_ptr", "dst_ptr"].into_iter().filter_map(|name| call.int(name)).chain(bound);
-            let used = addresses.filter_map(|at| Some(cx.trace.shared_memory_at(call.process, at, call.span.start)?.0));
-            let mut used = used.filter(is_svm).filter_map(|it| Some((it.object, lack(cx, queue.device, it.flags)?)));
+            let addresses = ["ptr", "src_ptr", "dst_ptr"]
+                .into_iter()
+                .filter_map(|name| call.int(name))
+                .chain(bound);
+            let used = addresses.filter_map(|at| {
+                Some(cx.trace.shared_memory_at(call.process, at, call.span.start)?.0)
+            });
+            let mut used = used
+                .filter(is_svm)
+                .filter_map(|it| Some((it.object, lack(cx, queue.device, it.flags)?)));
             let lacking = used.next().inspect(|found| svm = Some(found.0)).map(|found| found.1);
             let is_launch = call.role() == Role::Enqueue(CommandKind::Kernel);
-            lacking.or_else(|| lack(cx, queue.device, 0).filter(|_| !is_launch)).map(|what| (queue.device, what))
+            lacking
+                .or_else(|| lack(cx, queue.device, 0).filter(|_| !is_launch))
+                .map(|what| (queue.device, what))
         } else {
             // One able device is enough to allocate.
             let svm_flags = call.int("flags").unwrap_or(0);
-            let lacks = cx.devices_of(first).map(|device| Some((device, lack(cx, device, svm_flags)?)));
+            let lacks =
+                cx.devices_of(first).map(|device| Some((device, lack(cx, device, svm_flags)?)));
             lacks.collect::<Option<Vec<_>>>().and_then(|all| all.first().copied())
         };
         if let Some((device, what)) = found
-            && let Some(group) = self.0.add(cx, (call.function, what), place_of(call), call.stack, device)
+            && let Some(group) =
+                self.0.add(cx, (call.function, what), place_of(call), call.stack, device)
         {
             group.object(|| svm.or(Some(first)));
         }

@@ -45,7 +45,9 @@ impl Watcher for UseWhileMapped {
                     && let Some((map, _)) = open.iter().find(|(_, mapped)| mapped.meets(access))
                 {
                     let (name, place) = (cx.name(&cx.trace[uses.id]), Place::Command(uses.id));
-                    if let Some(group) = self.tally.add(cx, name, place, uses.stack, [uses.id, *map]) {
+                    if let Some(group) =
+                        self.tally.add(cx, name, place, uses.stack, [uses.id, *map])
+                    {
                         group.object(|| Some(access.named));
                     }
                     return;
@@ -57,11 +59,14 @@ impl Watcher for UseWhileMapped {
     fn finish(self: Box<Self>, cx: &Context, _: &[bool]) -> Vec<Finding> {
         self.tally.findings(|_, group| {
             let [launch, map] = group.first;
-            let (kernel, memory, mapper) = (cx.title(launch), group.objects(cx), cx.title_and_site(map));
+            let (kernel, memory, mapper) =
+                (cx.title(launch), group.objects(cx), cx.title_and_site(map));
             let is_svm = cx.trace[map].kind() == CommandKind::SvmMap;
             let unmap = if is_svm { "clEnqueueSVMUnmap" } else { "clEnqueueUnmapMemObject" };
-            let message = format!("The {kernel} uses {memory}, which {mapper} still has mapped for writing.");
-            let mut finding = group.finding(cx, message, format!("Call {unmap} before the launch."));
+            let message =
+                format!("The {kernel} uses {memory}, which {mapper} still has mapped for writing.");
+            let mut finding =
+                group.finding(cx, message, format!("Call {unmap} before the launch."));
             finding.places.insert(1, Place::Command(map));
             Some(finding)
         })

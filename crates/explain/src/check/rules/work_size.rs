@@ -57,7 +57,8 @@ fn judge(cx: &Context, shape: &Shape) -> Option<(Flaw, f64)> {
     let cpu_lanes = || {
         let lanes = fit.resources.preferred_multiple?.min(CPU_LANES);
         let has_enough = fit.work_groups? >= fit.compute_units?.saturating_mul(lanes);
-        (cx.device(shape.1).kind == Some(DeviceType::Cpu) && has_enough).then_some(fit.work_group_size? as f64 / lanes as f64)
+        (cx.device(shape.1).kind == Some(DeviceType::Cpu) && has_enough)
+            .then_some(fit.work_group_size? as f64 / lanes as f64)
     };
     let shares = [
         (Flaw::FewGroups, fit.fill),
@@ -74,7 +75,9 @@ impl Watcher for WorkSize {
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
-        let Some(id) = call.command.filter(|id| cx.trace[*id].duration() >= Some(LONG_NS)) else { return };
+        let Some(id) = call.command.filter(|id| cx.trace[*id].duration() >= Some(LONG_NS)) else {
+            return;
+        };
         let sizes = |value: Value| Some(value.list()?.ints().collect::<Sizes>());
         let (global, local) = (call.record().arg("global"), call.record().arg("local"));
         let Some((entry, global)) = cx.trace[id].entry().zip(sizes(global)) else { return };
@@ -82,9 +85,16 @@ impl Watcher for WorkSize {
         if self.verdicts.len() > MAX_SHAPES {
             self.verdicts.clear();
         }
-        let verdict = *self.verdicts.entry(shape.clone()).or_insert_with_key(|shape| judge(cx, shape));
+        let verdict =
+            *self.verdicts.entry(shape.clone()).or_insert_with_key(|shape| judge(cx, shape));
         if let Some((flaw, share)) = verdict
-            && let Some(group) = self.tally.add(cx, (cx.name(&cx.trace[id]), flaw), Place::Command(id), call.stack, (id, shape))
+            && let Some(group) = self.tally.add(
+                cx,
+                (cx.name(&cx.trace[id]), flaw),
+                Place::Command(id),
+                call.stack,
+                (id, shape),
+            )
         {
             group.stake((cx.weight(id) as f64 * (1.0 - share)) as u64);
         }
