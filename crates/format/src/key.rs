@@ -137,9 +137,24 @@ pub const PROGRAM: u32 = OWN + 0x72;
 pub const ARG_NAMES: u32 = OWN + 0x73;
 /// Words, three for each argument: its address, access and type qualifiers.
 pub const ARG_QUALIFIERS: u32 = OWN + 0x74;
-/// Per device, at the first launch there: largest group, required group, local memory, preferred
-/// multiple, private memory and (Intel) spilled bytes and registers.
-pub const ENTRY_INFO: &[u32] = &[0x11B0, 0x11B1, 0x11B2, 0x11B3, 0x11B4, 0x4109, 0x425B];
+/// The queries for an entry, which are made for each device at the first launch there.
+pub const ENTRY_INFO: &[u32] = &[
+    KERNEL_WORK_GROUP_SIZE,
+    KERNEL_COMPILE_WORK_GROUP_SIZE,
+    KERNEL_LOCAL_MEM_SIZE,
+    KERNEL_PREFERRED_MULTIPLE,
+    KERNEL_PRIVATE_MEM_SIZE,
+    KERNEL_SPILL_MEM_SIZE_INTEL,
+    KERNEL_REGISTER_COUNT_INTEL,
+];
+pub const KERNEL_WORK_GROUP_SIZE: u32 = 0x11B0;
+/// Words: the three sides of `reqd_work_group_size`, or zeros.
+pub const KERNEL_COMPILE_WORK_GROUP_SIZE: u32 = 0x11B1;
+pub const KERNEL_LOCAL_MEM_SIZE: u32 = 0x11B2;
+pub const KERNEL_PREFERRED_MULTIPLE: u32 = 0x11B3;
+pub const KERNEL_PRIVATE_MEM_SIZE: u32 = 0x11B4;
+pub const KERNEL_SPILL_MEM_SIZE_INTEL: u32 = 0x4109;
+pub const KERNEL_REGISTER_COUNT_INTEL: u32 = 0x425B;
 
 // Command buffers.
 /// Objects: the entry of each launch that it holds. Each launch continues the fact.

@@ -36,30 +36,23 @@ impl Resources {
         let bytes = |key| trace.facts.bytes_on(entry.object, device, key);
         let int = |key| bytes(key).and_then(Facts::as_int);
         let required: Vec<_> =
-            Facts::as_words(bytes(REQUIRED_WORK_GROUP).unwrap_or_default()).collect();
+            Facts::as_words(bytes(key::KERNEL_COMPILE_WORK_GROUP_SIZE).unwrap_or_default())
+                .collect();
         let log =
             entry.program.and_then(|program| trace.facts.bytes_on(program, device, key::BUILD_LOG));
         let logged = Usage::find(&Facts::as_text(log.unwrap_or_default()), &entry.name);
         Self {
-            max_work_group: int(MAX_WORK_GROUP).filter(|&items| items > 0),
+            max_work_group: int(key::KERNEL_WORK_GROUP_SIZE).filter(|&items| items > 0),
             required_work_group: Some(required)
                 .filter(|sizes| sizes.len() == 3 && !sizes.contains(&0)),
-            preferred_multiple: int(PREFERRED_MULTIPLE).filter(|&items| items > 0),
-            local_memory_bytes: int(LOCAL_MEMORY),
-            private_memory_bytes: int(PRIVATE_MEMORY),
+            preferred_multiple: int(key::KERNEL_PREFERRED_MULTIPLE).filter(|&items| items > 0),
+            local_memory_bytes: int(key::KERNEL_LOCAL_MEM_SIZE),
+            private_memory_bytes: int(key::KERNEL_PRIVATE_MEM_SIZE),
             usage: Usage {
-                registers: int(REGISTERS_INTEL).or(logged.registers),
-                spilled_bytes: int(SPILLED_INTEL).or(logged.spilled_bytes),
+                registers: int(key::KERNEL_REGISTER_COUNT_INTEL).or(logged.registers),
+                spilled_bytes: int(key::KERNEL_SPILL_MEM_SIZE_INTEL).or(logged.spilled_bytes),
                 ..logged
             },
         }
     }
 }
-
-const MAX_WORK_GROUP: u32 = 0x11B0;
-const REQUIRED_WORK_GROUP: u32 = 0x11B1;
-const LOCAL_MEMORY: u32 = 0x11B2;
-const PREFERRED_MULTIPLE: u32 = 0x11B3;
-const PRIVATE_MEMORY: u32 = 0x11B4;
-const REGISTERS_INTEL: u32 = 0x425B;
-const SPILLED_INTEL: u32 = 0x4109;
