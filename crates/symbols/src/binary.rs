@@ -1,5 +1,6 @@
 //! The debug information and the symbol table of one file.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
@@ -7,9 +8,6 @@ use std::path::{Path, PathBuf};
 
 use addr2line::{Loader, demangle_auto};
 use object::{Object, ReadCache};
-
-/// Where distributions install debug information.
-const DEBUG_ROOT: &str = "/usr/lib/debug";
 
 /// One function at an address. An unknown text is empty and an unknown line is 0.
 #[derive(Debug, Default)]
@@ -68,16 +66,21 @@ fn dwarf_frames(loader: &Loader, address: u64) -> Vec<Frame> {
     frames.collect()
 }
 
+/// Where distributions install debug information, or the folder that `CLSCOPE_DEBUG_DIR` names.
+fn debug_root() -> PathBuf {
+    env::var_os("CLSCOPE_DEBUG_DIR").map_or_else(|| "/usr/lib/debug".into(), PathBuf::from)
+}
+
 /// Looks where GDB does: under the build id, and then under the name in `.gnu_debuglink`.
 fn debug_file(path: &Path) -> Option<PathBuf> {
     let (build_id, link) = identify(path)?;
-    let mut candidates = Vec::new();
+    let (root, mut candidates) = (debug_root(), Vec::new());
     if let Some((first, rest)) = build_id.as_deref().and_then(<[u8]>::split_first) {
         let rest: String = rest.iter().map(|byte| format!("{byte:02x}")).collect();
-        candidates.push(format!("{DEBUG_ROOT}/.build-id/{first:02x}/{rest}.debug").into());
+        candidates.push(root.join(format!(".build-id/{first:02x}/{rest}.debug")));
     }
     if let (Some(link), Some(folder)) = (link, path.parent()) {
-        let mirror = Path::new(DEBUG_ROOT).join(folder.strip_prefix("/").unwrap_or(folder));
+        let mirror = root.join(folder.strip_prefix("/").unwrap_or(folder));
         candidates.extend([folder, &folder.join(".debug"), &mirror].map(|at| at.join(&link)));
     }
     // One left over from an earlier build would name the wrong lines.

@@ -6,9 +6,10 @@
 mod binary;
 mod stacks;
 
+use std::collections::HashMap;
+
 use clscope_format::chunk::SYMBOL_STREAM;
 use clscope_format::{MAX_TEXT, PackedChunk, Record, StreamBuilder, TraceFile};
-use std::collections::HashMap;
 
 use binary::Binary;
 use stacks::Stacks;

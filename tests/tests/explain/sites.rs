@@ -11,8 +11,9 @@ const SOURCE: &str = "tests/programs/explain/sites.cpp";
 
 /// The site of the failed call in `sites.cpp`, read after `change` and with the program gone.
 fn site(change: impl FnOnce(&Lab, &Path)) -> String {
-    let (lab, built) =
-        (Lab::new(), Build::file(SOURCE).flags(["-O2", "-fomit-frame-pointer"]).finish());
+    let lab = Lab::new().env("CLSCOPE_DEBUG_DIR", "debug");
+    let flags = ["-O2", "-fomit-frame-pointer", "-Wl,--build-id=0x0123456789abcdef"];
+    let built = Build::file(SOURCE).flags(flags).finish();
     let program = lab.path("sites");
     lab.command("cp").arg(built).arg(&program).succeed();
     change(&lab, &program);
@@ -43,6 +44,17 @@ fn an_inlined_function_is_named_past_the_bindings() {
 fn a_separate_debug_file_is_found() {
     assert_is_the_inlined_call(&site(|lab, _| {
         let split = "objcopy --only-keep-debug sites sites.debug && objcopy --strip-all --add-gnu-debuglink=sites.debug sites";
+        lab.shell(split).succeed();
+    }));
+}
+
+/// Distributions install theirs like this.
+#[test]
+fn a_compressed_debug_file_is_found_by_build_id() {
+    assert_is_the_inlined_call(&site(|lab, _| {
+        let split = "mkdir -p debug/.build-id/01 && \
+            objcopy --only-keep-debug --compress-debug-sections sites debug/.build-id/01/23456789abcdef.debug && \
+            strip sites";
         lab.shell(split).succeed();
     }));
 }
