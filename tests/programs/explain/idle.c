@@ -38,5 +38,27 @@ static void many_launches(void) {
     launch(e.queue, spinner(50000), 400);
 }
 
+static atomic_int launched;
+
+static void launch_late(cl_event event, cl_int status, void *unused) {
+    EXPECT(event && status == CL_COMPLETE && !unused);
+    usleep(PAUSE_US);
+    launch(e.queue, e.kernel, 1);
+    CHECK(clFlush(e.queue));
+    launched = 1;
+}
+
+static void callback_enqueues(void) {
+    CHECK(clSetEventCallback(launch_after(e.queue, spinner(5000000), 0, NULL), CL_COMPLETE, launch_late, NULL));
+    CHECK(clFlush(e.queue));
+    while (!launched) usleep(1000);
+}
+
+// After each wait, clscope has the times of many commands to fetch.
+static void deep_batches(void) {
+    for (int batch = 0; batch < 5; batch++) work(&e, 2000);
+}
+
 SCENARIOS(SCENARIO(host_sleeps), SCENARIO(user_event), SCENARIO(other_queue),
-          SCENARIO(host_waits_elsewhere), SCENARIO(write_behind_kernel), SCENARIO(many_launches))
+          SCENARIO(host_waits_elsewhere), SCENARIO(write_behind_kernel), SCENARIO(many_launches),
+          SCENARIO(callback_enqueues), SCENARIO(deep_batches))

@@ -44,6 +44,12 @@ static void split_by_argument(void) {
     }
 }
 
+// One kernel may fill the inside of a grid while another fills its border.
+static void split_by_kernel(void) {
+    cl_mem results = new_buffer(CL_MEM_WRITE_ONLY, BYTES);
+    on_both_queues(kernel_on("store", results), kernel_on("hold", results));
+}
+
 static void split_by_global_offset(void) {
     cl_kernel kernel = kernel_on("store", new_buffer(CL_MEM_WRITE_ONLY, BYTES));
     for (size_t size = 64, offset = 0; offset <= size; offset += size)
@@ -207,4 +213,4 @@ SCENARIOS(SCENARIO(upload_and_kernel), SCENARIO(overlapping_uploads), SCENARIO(d
           SCENARIO(out_of_order_barrier), SCENARIO(chain_of_events), SCENARIO(host_waits),
           SCENARIO(host_polls), SCENARIO(host_sleeps), SCENARIO(host_blocks_on_another_buffer),
           SCENARIO(another_thread_waits), SCENARIO(gate_opens_late), SCENARIO(gate_opens_early),
-          SCENARIO(callback_opens_gate))
+          SCENARIO(callback_opens_gate), SCENARIO(split_by_kernel))

@@ -85,6 +85,10 @@ static void one_group(void) { spin_in_groups_of(4096); }
 
 static void many_groups(void) { spin_in_groups_of(64); }
 
+static void large_groups(void) { spin_in_groups_of(256); }
+
+static void single_items(void) { spin_in_groups_of(1); }
+
 static void sleep_between_launches(void) {
     for (int i = 0; i < 3; i++) {
         if (i) usleep(PAUSE_US);
@@ -135,4 +139,4 @@ SCENARIOS(SCENARIO(blocking_uploads), SCENARIO(queued_uploads), SCENARIO(finish_
           SCENARIO(allocate_each_round), SCENARIO(allocate_all_at_once), SCENARIO(one_group),
           SCENARIO(many_groups), SCENARIO(sleep_between_launches), SCENARIO(sleep_while_it_runs),
           SCENARIO(copy_results), SCENARIO(map_results), SCENARIO(kernels_on_host_memory),
-          SCENARIO(kernels_on_device_memory))
+          SCENARIO(kernels_on_device_memory), SCENARIO(large_groups), SCENARIO(single_items))

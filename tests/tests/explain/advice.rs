@@ -1,6 +1,6 @@
 //! The rules about time that could be won.
 
-use clscope_tests::Lab;
+use clscope_tests::{Driver, Lab};
 
 use crate::{Rule, check, record};
 
@@ -66,6 +66,12 @@ fn repeated_build() {
 }
 
 #[test]
+fn il_with_other_specialization_constants_is_another_build() {
+    let (lab, correct) = (Lab::on(Driver::Intel), ["builds other_constant"]);
+    assert_advises("repeated-build", lab, "builds same_constant", &["program#4"], &correct);
+}
+
+#[test]
 fn repeated_allocation() {
     let (faulty, correct) = ("waste allocate_each_round", "waste allocate_all_at_once");
     assert_eq!(
@@ -75,7 +81,7 @@ fn repeated_allocation() {
 }
 
 #[test]
-fn work_size() {
+fn work_size_with_too_few_groups() {
     let lab = Lab::new().env("POCL_MAX_PTHREAD_COUNT", "4");
     assert_advises(
         "work-size",
@@ -84,6 +90,24 @@ fn work_size() {
         &["kernel spin", "1 work-group"],
         &["waste many_groups"],
     );
+}
+
+#[test]
+fn work_size_with_empty_lanes() {
+    let lab = Lab::new().env("POCL_MAX_PTHREAD_COUNT", "4");
+    let words = ["work-groups of 1 work-item", "leave lanes", "a multiple of"];
+    assert_advises("work-size", lab, "waste single_items", &words, &["waste many_groups"]);
+}
+
+/// On compute capability 9.0, this much local memory allows 4 work-groups, and there are 64 warps.
+#[test]
+fn work_size_with_low_occupancy() {
+    let lab = Lab::fake(
+        "command_ns=1000000; CL_DEVICE_EXTENSIONS=cl_nv_device_attribute_query; \
+         0x4000=u32:9; 0x4001=u32:0; CL_KERNEL_LOCAL_MEM_SIZE=46080",
+    );
+    let words = ["at most 12% occupancy", "The limit is local memory"];
+    assert_advises("work-size", lab, "waste many_groups", &words, &["waste large_groups"]);
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn build_failure(driver: Driver) {
         "error",
         &["program#3", "-DOTHER=1", "undeclared identifier 'missing_name'"],
     );
-    rule.passes(&["calls build_warns"]);
+    rule.finds("builds background_fails", "error", &["program#3", "identifier 'missing_name'"]);
+    rule.passes(&["calls build_warns", "builds background_succeeds"]);
 }
 on_cpu_drivers!(build_failure);
 

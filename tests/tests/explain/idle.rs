@@ -1,6 +1,6 @@
 //! The causes of idle time, the split of blocking calls and the critical path, in `report`.
 
-use clscope_tests::{Driver, Lab, Run, Trace, number, on_cpu_drivers, program};
+use clscope_tests::{Driver, Lab, Run, Trace, number, on_cpu_drivers, program, repository};
 use serde_json::Value;
 
 use crate::record;
@@ -35,6 +35,12 @@ fn gaps_get_their_causes(driver: Driver) {
     let gated = explanation(&record(&lab, &[], "idle user_event").succeeded(), &[]);
     assert!(cause(&gated, "user_event") >= PAUSE_NS, "{gated:#}");
 
+    let late = explanation(&record(&lab, &[], "idle callback_enqueues").succeeded(), &[]);
+    assert!(cause(&late, "callback") >= PAUSE_NS, "{late:#}");
+
+    let deep = explanation(&record(&lab, &[], "idle deep_batches").succeeded(), &[]);
+    assert!(cause(&deep, "tracer") > 0, "{deep:#}");
+
     for (scenario, expected) in
         [("idle other_queue", "other_queue"), ("idle host_waits_elsewhere", "blocked")]
     {
@@ -46,6 +52,16 @@ fn gaps_get_their_causes(driver: Driver) {
     }
 }
 on_cpu_drivers!(gaps_get_their_causes);
+
+#[test]
+fn another_tools_trace_gets_no_cause_that_it_cannot_know() {
+    let imported = Lab::new().trace(repository().join("traces/intercept-layer.json"));
+    let found = explanation(&imported, &[]);
+    let mut causes: Vec<_> = found["devices"][0]["causes"].as_object().unwrap().keys().collect();
+    causes.sort();
+    assert_eq!(causes, ["done", "host", "unknown"]);
+    assert_eq!(found["critical_path"], Value::Null);
+}
 
 /// Oclgrind runs nothing before a flush. The CPU drivers need none.
 #[test]

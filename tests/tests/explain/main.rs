@@ -8,6 +8,7 @@ mod memory;
 mod races;
 mod real_programs;
 mod sites;
+mod sources;
 
 use clscope_tests::{Lab, Recording, Run, Trace, program};
 use serde_json::Value;

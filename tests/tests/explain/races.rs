@@ -28,6 +28,7 @@ fn inferred_writes_and_overlaps_are_warnings() {
     let rule = Rule::new("queue-race", Lab::new());
     rule.finds("races inferred_write", "warning", &["may write", "const"]);
     rule.finds("races split_by_argument", "warning", &["may use the same part"]);
+    rule.finds("races split_by_kernel", "warning", &["may use the same part"]);
 }
 
 #[test]

@@ -1,24 +1,15 @@
-//! The bits of `cl_mem_flags`, `cl_map_flags` and `cl_device_svm_capabilities` that rules look at.
+//! What the flags of memory and of maps mean to the rules.
 
 use clscope_analysis::{Allocation, AllocationKind};
+use opencl_sys::{
+    CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_WRITE_ONLY,
+};
 
-pub const WRITE_ONLY: u64 = 1 << 1;
-pub const READ_ONLY: u64 = 1 << 2;
-/// With `CL_MEM_READ_WRITE`.
-pub const ACCESS: u64 = 1 | WRITE_ONLY | READ_ONLY;
-pub const USE_HOST_PTR: u64 = 1 << 3;
-pub const ALLOC_HOST_PTR: u64 = 1 << 4;
-pub const SVM_FINE_GRAIN: u64 = 1 << 10;
-pub const SVM_ATOMICS: u64 = 1 << 11;
-
-/// `CL_MAP_WRITE` and `CL_MAP_WRITE_INVALIDATE_REGION`.
-pub const MAP_WRITES: u64 = 1 << 1 | 1 << 2;
-
-pub const CAN_FINE_GRAIN: u64 = 1 << 1;
-pub const CAN_SYSTEM: u64 = 1 << 2;
-pub const CAN_ATOMICS: u64 = 1 << 3;
+pub const ACCESS: u64 = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+pub const MAP_WRITES: u64 = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
 
 #[inline]
 pub fn is_fine_grained(allocation: &Allocation) -> bool {
-    allocation.kind == AllocationKind::Svm && allocation.flags & SVM_FINE_GRAIN != 0
+    allocation.kind == AllocationKind::Svm && allocation.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use clscope_analysis::text::plural;
+use clscope_analysis::text::{duration, plural};
 use clscope_analysis::{Decoded, Ending, FunctionId, Process, Trace};
 use clscope_format::NoteKind;
 
@@ -89,12 +89,17 @@ impl Rule {
         });
         if findings.len() > MAX_FINDINGS + 1 {
             let rest = findings.split_off(MAX_FINDINGS);
+            let stake = rest.iter().filter_map(|it| it.stake_ns).reduce(u64::saturating_add);
+            let stake = stake.map(|ns| format!(", with up to {} at stake in all", duration(ns)));
+            let more = plural(rest.len() as u64, "more finding");
             findings.push(Finding {
                 count: rest.iter().map(|it| it.count).sum(),
-                message: format!("{} like these.", plural(rest.len() as u64, "more finding")),
+                message: format!("{more} of this rule{}.", stake.unwrap_or_default()),
                 fix: "Mend those above, or narrow the check with --kernel, --queue or --from."
                     .into(),
-                stake_ns: rest.iter().filter_map(|it| it.stake_ns).reduce(u64::saturating_add),
+                first_ns: rest.iter().filter_map(|it| it.first_ns).min(),
+                // The sum would rank it above the findings that it follows.
+                stake_ns: None,
                 site: None,
                 detail: Vec::new(),
                 ..rest[0].clone()

@@ -12,6 +12,10 @@ use crate::Place;
 const MAX_PLACES: usize = 8;
 const MAX_OBJECTS: usize = 3;
 
+/// Waste is worth a word from this many occurrences, or from this share of the run.
+const NOTABLE_COUNT: u64 = 8;
+pub(super) const NOTABLE_PERCENT: u64 = 5;
+
 /// A key should hold nothing of one process alone, so that the ranks of a job share a finding.
 pub(super) struct Tally<K, D = ()>(FxHashMap<(K, Option<Site>), Group<D>>);
 
@@ -106,6 +110,10 @@ impl<D> Group<D> {
             Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
             last => last.unwrap_or_else(|| "memory".into()),
         }
+    }
+
+    pub fn is_notable(&self, cx: &Context) -> bool {
+        self.count >= NOTABLE_COUNT || self.stakes_percent(cx, NOTABLE_PERCENT)
     }
 
     /// Whether the time at stake is at least this share of the process's life.

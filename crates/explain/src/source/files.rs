@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use clscope_analysis::text::{duration, error, safe};
-use clscope_analysis::{Facts, Object, ObjectKind, Selection, Trace};
-use clscope_format::api::Role;
+use clscope_analysis::{CallId, Object, ObjectKind, Selection, Trace};
 use clscope_format::key;
+
+use super::Builds;
 
 /// How much of a kernel's name goes into a file's.
 const MAX_NAME: usize = 40;
@@ -93,30 +94,26 @@ fn stem(number: u64, kernel: &str) -> String {
 
 /// A line for each call that built a program.
 fn builds(trace: &Trace, selection: &Selection) -> BTreeMap<Object, Vec<String>> {
-    let mut builds = BTreeMap::<_, Vec<_>>::new();
+    let (mut builds, mut decoder) = (Builds::default(), trace.decoder());
     for thread in trace.threads.iter().filter(|thread| selection.has_process(thread.process)) {
-        for (index, _) in (0..)
-            .zip(thread.calls.iter())
-            .filter(|(_, call)| call.function.info().role == Role::Build)
-        {
-            let Some(call) = trace.decode(clscope_analysis::CallId { thread: thread.id, index })
-            else {
-                continue;
-            };
-            let Some(program) = call.object("program").or_else(|| call.created()) else { continue };
-            let mut line = format!("{}: {}", call.function.name(), duration(call.span.duration()));
-            line.extend(call.error.map(|code| format!(", {}", error(code))));
-            let options = call
-                .record()
-                .arg("options")
-                .bytes()
-                .map(Facts::as_text)
-                .filter(|it| !it.trim().is_empty());
-            line.extend(options.map(|options| format!(", with {}", safe(options.trim()))));
-            builds.entry(program).or_default().push(line);
+        for (index, call) in (0..).zip(thread.calls.iter()) {
+            if Builds::wants(call.function)
+                && let Some(call) = decoder.decode(CallId { thread: thread.id, index })
+            {
+                builds.add(&call);
+            }
         }
     }
-    builds
+    let mut lines = BTreeMap::<_, Vec<_>>::new();
+    for build in builds.finish(trace) {
+        let Some(program) = build.program else { continue };
+        let mut parts = vec![build.ns.map_or("never called back".into(), duration)];
+        parts.extend(build.error.map(error).or(build.failed.then(|| "failed".into())));
+        parts.extend((!build.options.is_empty()).then(|| format!("with {}", safe(&build.options))));
+        let line = format!("{}: {}", build.function.name(), parts.join(", "));
+        lines.entry(program).or_default().push(line);
+    }
+    lines
 }
 
 #[cfg(test)]

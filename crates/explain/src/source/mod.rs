@@ -1,5 +1,6 @@
 //! The recorded text of programs.
 
+mod builds;
 mod files;
 mod signature;
 mod tokens;
@@ -9,6 +10,7 @@ use std::ops::RangeInclusive;
 use clscope_analysis::{EntryId, Object, Trace};
 use clscope_format::key;
 
+pub(crate) use builds::{Builds, is_build_failure};
 pub use files::{ProgramFile, program_files};
 pub(crate) use signature::Use;
 
@@ -22,10 +24,8 @@ pub struct KernelSource {
     pub lines: Option<RangeInclusive<usize>>,
 }
 
-/// There is none for a program made from IL or a binary, nor under `--private`.
-///
-/// A linked program has no source of its own. For its kernels, and for those of a program that was
-/// loaded from a cache of binaries, this is the one other program that defines the name.
+/// A program that was linked, or loaded from a cache of binaries, has no source of its own. Its
+/// kernel gets the one source in the process that defines the name, if there is exactly one.
 pub fn kernel_source(trace: &Trace, entry: EntryId) -> Option<KernelSource> {
     let entry = &trace[entry];
     let read = |program| {

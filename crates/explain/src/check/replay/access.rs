@@ -2,6 +2,7 @@
 
 use clscope_analysis::{Allocation, CommandId, CommandKind, Decoded, Object, ObjectKind, Trace};
 use clscope_format::{Handle, Value};
+use opencl_sys::{CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -117,8 +118,8 @@ impl<'a> Memory<'a> {
 
     #[inline]
     fn launch(&mut self, call: &Decoded, uses: &mut Uses) {
-        uses.steering = self.kernels.steering(call);
         let entry = self.trace[uses.id].entry();
+        uses.steering = self.kernels.steering(call, entry);
         for binding in call.bindings() {
             let declared = entry.and_then(|entry| {
                 self.kernels.uses(self.trace, entry).get(binding.index as usize).copied()
@@ -138,8 +139,8 @@ impl<'a> Memory<'a> {
             };
             let Some(((access, mem_flags), extent)) = found else { continue };
             let usage = match declared {
-                _ if mem_flags & flags::READ_ONLY != 0 => Use::Reads,
-                Use::MayWrite if mem_flags & flags::WRITE_ONLY != 0 => Use::Writes,
+                _ if mem_flags & CL_MEM_READ_ONLY != 0 => Use::Reads,
+                Use::MayWrite if mem_flags & CL_MEM_WRITE_ONLY != 0 => Use::Writes,
                 declared => declared,
             };
             uses.accesses.push(Access { extent, usage, ..access });

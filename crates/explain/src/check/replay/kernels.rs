@@ -5,23 +5,22 @@ use std::hash::BuildHasher;
 use clscope_analysis::{Decoded, EntryId, Object, ObjectKind, Trace};
 use clscope_format::api::Role;
 use clscope_format::{Value, key};
+use opencl_sys::{
+    CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+    CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_TYPE_CONST, CL_MEM_WRITE_ONLY,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::check::flags::WRITE_ONLY;
 use crate::source::{Use, argument_uses};
 
 /// Far more than any device allows.
 const MAX_ARGUMENTS: usize = 4096;
 
-const ADDRESS_CONSTANT: u64 = 0x119D;
-const ACCESS_READ_ONLY: u64 = 0x11A0;
-const ACCESS_WRITE_ONLY: u64 = 0x11A1;
-const TYPE_CONST: u64 = 1;
-
-/// Hashes of what can steer two launches to different parts of one buffer.
+/// What can steer two launches to different parts of one buffer. The numbers are hashes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Steering {
+    pub entry: Option<EntryId>,
     pub global_offset: u64,
     pub values: u64,
 }
@@ -37,8 +36,8 @@ pub(super) struct Kernels {
 impl Kernels {
     pub fn new(trace: &Trace) -> Self {
         let mut memory = trace.allocations.iter();
-        let needs_values =
-            memory.any(|it| it.flags & WRITE_ONLY != 0 || it.object.kind == ObjectKind::Image);
+        let needs_values = memory
+            .any(|it| it.flags & CL_MEM_WRITE_ONLY != 0 || it.object.kind == ObjectKind::Image);
         Self { uses: vec![None; trace.entries.len()], values: FxHashMap::default(), needs_values }
     }
 
@@ -46,12 +45,14 @@ impl Kernels {
         self.uses[entry.index()].get_or_insert_with(|| {
             let words: Vec<_> =
                 trace.facts.words(trace[entry].object, key::ARG_QUALIFIERS).collect();
-            let told = words.as_chunks().0.iter().map(|&[address, access, kind]| match access {
-                ACCESS_WRITE_ONLY => Use::Writes,
-                ACCESS_READ_ONLY => Use::Reads,
-                _ if address == ADDRESS_CONSTANT || kind & TYPE_CONST != 0 => Use::Reads,
-                _ => Use::MayWrite,
-            });
+            let told =
+                words.as_chunks().0.iter().map(|&[address, access, kind]| match access as u32 {
+                    CL_KERNEL_ARG_ACCESS_WRITE_ONLY => Use::Writes,
+                    CL_KERNEL_ARG_ACCESS_READ_ONLY => Use::Reads,
+                    _ if address as u32 == CL_KERNEL_ARG_ADDRESS_CONSTANT => Use::Reads,
+                    _ if kind as u32 & CL_KERNEL_ARG_TYPE_CONST != 0 => Use::Reads,
+                    _ => Use::MayWrite,
+                });
             if words.is_empty() { argument_uses(trace, entry).into() } else { told.collect() }
         })
     }
@@ -91,13 +92,14 @@ impl Kernels {
     }
 
     #[inline]
-    pub fn steering(&self, launch: &Decoded) -> Steering {
+    pub fn steering(&self, launch: &Decoded, entry: Option<EntryId>) -> Steering {
         let mut args = launch.record().args().map(|arg| arg.1);
         let kernel = args.nth(1).and_then(|kernel| launch.objects_in(kernel).next());
         let offset =
             if let Some(Value::Ints(list)) = args.nth(1) { list } else { Default::default() };
         let values = kernel.and_then(|kernel| self.values.get(&kernel));
         Steering {
+            entry,
             global_offset: (0..)
                 .zip(offset.ints())
                 .fold(0, |hash, (axis, at)| hash ^ at.rotate_left(axis % 3 * 21)),

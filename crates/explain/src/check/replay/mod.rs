@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use clscope_analysis::{CommandId, CommandKind, Decoded, Dependency, HostTime, Object, Trace};
 use clscope_format::api::{Kind, Role, id};
 use clscope_format::{Handle, Value};
+use opencl_sys::CL_EVENT_COMMAND_EXECUTION_STATUS;
 
 use access::Memory;
 pub(crate) use access::{Access, Extent, Mapping, Uses};
@@ -19,8 +20,6 @@ pub(crate) use kernels::Steering;
 use order::{Order, Ties};
 
 use crate::why::waits_for_queue;
-
-const EXECUTION_STATUS: u64 = 0x11D3;
 
 /// A command whose place in the order is known.
 pub(crate) struct Placed<'a> {
@@ -119,7 +118,11 @@ impl<'a> Tracker<'a> {
             }
             Role::WaitForEvents => events(call).for_each(|event| self.learn(event)),
             // The answer is not recorded. A program that asks is taken to act on it.
-            Role::EventQuery if call.int("name") == Some(EXECUTION_STATUS) => self.asked(call),
+            Role::EventQuery
+                if call.int("name") == Some(CL_EVENT_COMMAND_EXECUTION_STATUS.into()) =>
+            {
+                self.asked(call)
+            }
             Role::ProfilingQuery if call.error.is_none() => self.asked(call),
             Role::BlockingFree => self.order.wait_for_all(),
             Role::NewUserEvent => {

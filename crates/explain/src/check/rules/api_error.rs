@@ -2,8 +2,10 @@
 
 use clscope_analysis::text::error;
 use clscope_format::api::id;
+use opencl_sys as cl;
 
 use super::*;
+use crate::source::is_build_failure;
 
 pub const RULE: Rule = Rule {
     name: "api-error",
@@ -21,8 +23,8 @@ pub const RULE: Rule = Rule {
     },
 };
 
-const DEVICE_NOT_FOUND: i32 = -1;
-const DEVICE_NOT_AVAILABLE: i32 = -2;
+/// The code of a function that has none to give, such as clSVMAlloc.
+const RETURNED_NULL: i32 = 0;
 
 struct ApiError {
     /// For each function, whether it ever fails.
@@ -38,15 +40,15 @@ impl Watcher for ApiError {
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
         let Some(code) = call.error else { return };
         let probes = call.function == id::clCreateContextFromType
-            && matches!(code, DEVICE_NOT_FOUND | DEVICE_NOT_AVAILABLE);
-        if !probes && !build_failure::is_build_failure(code) {
+            && matches!(code, cl::CL_DEVICE_NOT_FOUND | cl::CL_DEVICE_NOT_AVAILABLE);
+        if !probes && !is_build_failure(code) {
             self.tally.add(cx, (call.function, code), Place::Call(call.id), call.stack, ());
         }
     }
 
     fn finish(self: Box<Self>, cx: &Context, _: &[bool]) -> Vec<Finding> {
         self.tally.findings(|(function, code), group| {
-            let how = if code == 0 {
+            let how = if code == RETURNED_NULL {
                 "returned NULL".into()
             } else {
                 format!("failed with {}", error(code))
@@ -64,22 +66,38 @@ impl Watcher for ApiError {
 
 fn fix(code: i32) -> &'static str {
     match code {
-        0 | -4 | -6 | -61 => {
+        RETURNED_NULL
+        | cl::CL_MEM_OBJECT_ALLOCATION_FAILURE
+        | cl::CL_OUT_OF_HOST_MEMORY
+        | cl::CL_INVALID_BUFFER_SIZE => {
             "Allocate less, or release memory sooner. `clscope devices` shows the largest allocation."
         }
-        -5 => {
+        cl::CL_OUT_OF_RESOURCES => {
             "Look for a kernel that reads or writes out of bounds, or that needs too much local memory or too many registers."
         }
-        -14 => "A command in the wait list failed. Mend that one first.",
-        -30 => "Check the call's sizes, offsets and flags against the objects that it names.",
-        -38 | -36 | -34 | -44 | -48 | -58 => {
+        cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST => {
+            "A command in the wait list failed. Mend that one first."
+        }
+        cl::CL_INVALID_VALUE => {
+            "Check the call's sizes, offsets and flags against the objects that it names."
+        }
+        cl::CL_INVALID_MEM_OBJECT
+        | cl::CL_INVALID_COMMAND_QUEUE
+        | cl::CL_INVALID_CONTEXT
+        | cl::CL_INVALID_PROGRAM
+        | cl::CL_INVALID_KERNEL
+        | cl::CL_INVALID_EVENT => {
             "Check that the object was created, has not been released, and belongs to this context."
         }
-        -45 => "Build the program for this device first.",
-        -46 => "Check the kernel's name against the source: `clscope sources` writes it out.",
-        -51..=-49 => "Check the argument's index and size against the kernel's parameters.",
-        -52 => "Set every argument of the kernel before launching it.",
-        -54 | -55 => {
+        cl::CL_INVALID_PROGRAM_EXECUTABLE => "Build the program for this device first.",
+        cl::CL_INVALID_KERNEL_NAME => {
+            "Check the kernel's name against the source: `clscope sources` writes it out."
+        }
+        cl::CL_INVALID_ARG_INDEX | cl::CL_INVALID_ARG_VALUE | cl::CL_INVALID_ARG_SIZE => {
+            "Check the argument's index and size against the kernel's parameters."
+        }
+        cl::CL_INVALID_KERNEL_ARGS => "Set every argument of the kernel before launching it.",
+        cl::CL_INVALID_WORK_GROUP_SIZE | cl::CL_INVALID_WORK_ITEM_SIZE => {
             "Make the local size divide the global size and fit the kernel's limit, or pass NULL."
         }
         _ => {

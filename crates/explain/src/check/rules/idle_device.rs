@@ -1,7 +1,7 @@
 //! A device that is idle for most of the time between its first and its last command.
 
-use clscope_analysis::Span;
 use clscope_analysis::text::{duration, percent};
+use clscope_analysis::{QueueId, Span};
 
 use super::*;
 use crate::Cause;
@@ -35,15 +35,16 @@ impl Watcher for IdleDevice {
             pieces.retain(|piece| piece.cause.is_idle());
             let idle: u64 = pieces.iter().map(|piece| piece.ns).sum();
             if idle >= NOTABLE_NS.max(window.duration() / 2)
-                && let Some((largest, place)) =
-                    pieces.iter().find_map(|piece| Some((*piece, piece.place?)))
+                && let Some(&largest) = pieces.first()
+                // Some causes have no call or command of their own to lead to.
+                && let Some(place) = largest.place.or_else(|| first_command(cx, &queues))
             {
                 let first = (device, idle, window.duration(), largest);
                 if let Some(group) = tally.add(
                     cx,
                     (&trace[device].name, largest.cause),
                     place,
-                    cx.stack_at(place),
+                    largest.place.and_then(|place| cx.stack_at(place)),
                     first,
                 ) {
                     group.stake(idle);
@@ -52,18 +53,24 @@ impl Watcher for IdleDevice {
         }
         tally.findings(|(_, cause), group| {
             let (device, idle, whole, largest) = group.first;
+            let longest = largest.place.map(|at| format!("; longest at {}", at.describe(trace)));
             let message = format!(
-                "{} was idle for {} of the {} between its first and last command. For {}, {}; longest at {}.",
+                "{} was idle for {} of the {} between its first and last command. For {}, {}{}.",
                 cx.device_title(device),
                 percent(idle, whole),
                 duration(whole),
                 duration(largest.ns),
-                largest.cause.phrase(),
-group.places[0].describe(trace),
+                cause.phrase(),
+                longest.unwrap_or_default(),
             );
             Some(group.finding(cx, message, fix(cause)))
         })
     }
+}
+
+fn first_command(cx: &Context, queues: &[QueueId]) -> Option<Place> {
+    let commands = queues.iter().flat_map(|queue| cx.trace[*queue].commands_with_ids());
+    commands.map(|(id, _)| Place::Command(id)).find(|place| cx.selects(*place))
 }
 
 fn fix(cause: Cause) -> &'static str {
@@ -87,6 +94,9 @@ fn fix(cause: Cause) -> &'static str {
             "Set the user event sooner, or put work that does not need it in front."
         }
         Cause::Unflushed => "Call clFlush after enqueueing, before the host turns to other work.",
+        Cause::Unknown => {
+            "Record the program with clscope, whose traces tell what a command waited for."
+        }
         Cause::Callback => "Enqueue ahead with wait lists, instead of from callbacks.",
         _ => {
             "Enqueue the next batch before the host turns to its own work, so that the two overlap."

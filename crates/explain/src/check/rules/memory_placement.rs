@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use clscope_analysis::text::{bytes, plural};
 use clscope_analysis::{Allocation, CommandId, CommandKind, DeviceId, ObjectKind, ProcessId};
+use opencl_sys::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR};
 
 use super::*;
-use crate::check::flags::{ALLOC_HOST_PTR, USE_HOST_PTR};
+use crate::check::tally::NOTABLE_PERCENT;
 
 pub const RULE: Rule = Rule {
     name: "memory-placement",
@@ -39,7 +40,7 @@ struct MemoryPlacement {
 }
 
 fn is_in_host_memory(allocation: &&Allocation) -> bool {
-    allocation.flags & (USE_HOST_PTR | ALLOC_HOST_PTR) != 0
+    allocation.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR) != 0
         && allocation.bytes >= LARGE
         && !allocation.on_svm
 }
@@ -131,7 +132,7 @@ impl Watcher for MemoryPlacement {
                     "Create the buffer without CL_MEM_USE_HOST_PTR or CL_MEM_ALLOC_HOST_PTR, and write the data to it once.",
                 ),
             };
-            let is_notable = group.count >= REPEATED && group.stake_ns > Some(0) || group.stakes_percent(cx, 5);
+            let is_notable = group.count >= REPEATED && group.stake_ns > Some(0) || group.stakes_percent(cx, NOTABLE_PERCENT);
             is_notable.then(|| group.finding(cx, message, fix))
         })
     }

@@ -3,10 +3,10 @@
 use clscope_analysis::ObjectKind;
 use clscope_format::Handle;
 use clscope_format::api::{Kind, Returns};
+use opencl_sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
 use rustc_hash::FxHashMap;
 
 use super::*;
-use crate::check::flags::CAN_SYSTEM;
 
 pub const RULE: Rule = Rule {
     name: "mixed-contexts",
@@ -71,7 +71,10 @@ impl Watcher for MixedContexts {
                     // A device with system SVM takes any pointer.
                     let device = cx.device(cx.trace[call.command?.queue].device);
                     let svm = cx.trace.shared_memory_at(call.process, address, call.span.start)?.0;
-                    device.svm.is_some_and(|able| able.0 & CAN_SYSTEM == 0).then_some(svm.object)
+                    device
+                        .svm
+                        .is_some_and(|able| able.0 & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM == 0)
+                        .then_some(svm.object)
                 }
                 handle => handle.object(),
             });

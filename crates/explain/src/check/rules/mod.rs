@@ -1,4 +1,6 @@
 //! One file for each rule. To add one, write its file and add it to the list.
+//!
+//! `cargo fmt` does not see modules that a macro declares: run `rustfmt` on these files.
 
 use clscope_analysis::{Decoded, FunctionId, Object};
 use clscope_format::api::Role;

@@ -28,10 +28,6 @@ pub const RULE: Rule = Rule {
     },
 };
 
-/// It is worth a word from this many waits, or from this share of the run.
-const MANY: u64 = 8;
-const PERCENT: u64 = 5;
-
 /// A wait that has been needless so far.
 #[derive(Clone, Copy)]
 struct Suspect {
@@ -140,7 +136,7 @@ impl Watcher for NeedlessSync {
                 group.objects(cx),
             );
             let fix = "An in-order queue keeps the order by itself. Remove the wait, or call clFlush instead.";
-            (group.count >= MANY || group.stakes_percent(cx, PERCENT)).then(|| group.finding(cx, message, fix))
+            group.is_notable(cx).then(|| group.finding(cx, message, fix))
         })
     }
 }

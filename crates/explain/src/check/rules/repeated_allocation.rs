@@ -6,10 +6,10 @@ use std::collections::BinaryHeap;
 use clscope_analysis::text::{bytes, plural};
 use clscope_analysis::{Allocation, HostTime, ObjectKind};
 use clscope_format::api::Returns;
+use opencl_sys::CL_MEM_USE_HOST_PTR;
 use rustc_hash::FxHashMap;
 
 use super::*;
-use crate::check::flags::USE_HOST_PTR;
 
 pub const RULE: Rule = Rule {
     name: "repeated-allocation",
@@ -18,10 +18,6 @@ pub const RULE: Rule = Rule {
     needs: Needs::Nothing,
     start: |_| Box::<RepeatedAllocation>::default(),
 };
-
-/// It is worth a word from this many allocations, or from this share of the run.
-const MANY: u64 = 8;
-const PERCENT: u64 = 5;
 
 /// Context, kind, flags and bytes.
 type Likeness = (Option<Object>, ObjectKind, u64, u64);
@@ -56,8 +52,8 @@ impl Watcher for RepeatedAllocation {
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
-        let Some(new) =
-            allocated(cx, call).filter(|it| it.owns_memory() && it.flags & USE_HOST_PTR == 0)
+        let Some(new) = allocated(cx, call)
+            .filter(|it| it.owns_memory() && it.flags & CL_MEM_USE_HOST_PTR == 0)
         else {
             return;
         };
@@ -88,7 +84,7 @@ impl Watcher for RepeatedAllocation {
                 group.objects(cx),
             );
             let fix = "Keep the memory and use it again. Drivers that allocate on first use will gain more than this shows.";
-            (group.count >= MANY || group.stakes_percent(cx, PERCENT)).then(|| group.finding(cx, message, fix))
+            group.is_notable(cx).then(|| group.finding(cx, message, fix))
         })
     }
 }

@@ -1,7 +1,10 @@
 //! The same program, built again with the same options for the same devices.
 
+use std::collections::BTreeMap;
+
 use clscope_analysis::text::plural;
 use clscope_analysis::{ObjectKind, ProcessId};
+use clscope_format::api::id;
 use clscope_format::{Value, key};
 use rustc_hash::FxHashMap;
 
@@ -15,18 +18,23 @@ pub const RULE: Rule = Rule {
     start: |_| Box::<RepeatedBuild>::default(),
 };
 
+/// The value of each specialization constant, by its id. `None` is a value that was not recorded.
+type Constants = BTreeMap<u64, Option<Vec<u8>>>;
+
 #[derive(PartialEq, Eq, Hash)]
 struct Recipe {
     process: ProcessId,
     function: FunctionId,
     content: Vec<u8>,
     options: Vec<u8>,
+    constants: Constants,
     /// The devices, and the headers of a compilation.
     inputs: Vec<Object>,
 }
 
 #[derive(Default)]
 struct RepeatedBuild {
+    constants: FxHashMap<Object, Constants>,
     first: FxHashMap<Recipe, Object>,
     /// By content, with the program that was built first.
     tally: Tally<Vec<u8>, Object>,
@@ -34,11 +42,23 @@ struct RepeatedBuild {
 
 impl Watcher for RepeatedBuild {
     fn wants(&self, _: &Context, function: FunctionId) -> bool {
-        function.info().role == Role::Build
+        function.info().role == Role::Build || function == id::clSetProgramSpecializationConstant
     }
 
     fn call(&mut self, cx: &Context, call: &Decoded, _: &Tracker) {
         let Some(program) = call.object("program").filter(|_| call.error.is_none()) else { return };
+        if call.function == id::clSetProgramSpecializationConstant {
+            let value = match call.record().arg("value") {
+                Value::Bytes(bytes, false) => Some(bytes.to_vec()),
+                _ => None,
+            };
+            self.constants.entry(program).or_default().extend(call.int("id").zip(Some(value)));
+            return;
+        }
+        let constants = self.constants.get(&program).cloned().unwrap_or_default();
+        if constants.values().any(Option::is_none) {
+            return;
+        }
         let Some(content) = cx.trace.facts.bytes(program, key::CONTENT_HASH) else { return };
         let options = match call.record().arg("options") {
             Value::Bytes(options, false) => options.to_vec(),
@@ -57,6 +77,7 @@ impl Watcher for RepeatedBuild {
             function: call.function,
             content: content.into(),
             options,
+            constants,
             inputs,
         };
         let Some(&first) = self.first.get(&recipe) else {

@@ -3,9 +3,12 @@
 use clscope_analysis::{Allocation, AllocationKind, CommandKind, DeviceId};
 use clscope_devices::Version;
 use clscope_format::Handle;
+use opencl_sys::{
+    CL_DEVICE_SVM_ATOMICS, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+};
 
 use super::*;
-use crate::check::flags;
 
 pub const RULE: Rule = Rule {
     name: "svm-unsupported",
@@ -23,10 +26,12 @@ fn lack(cx: &Context, device: DeviceId, svm_flags: u64) -> Option<&'static str> 
     let able = cx.device(device).svm?.0;
     match () {
         () if able == 0 => Some("SVM"),
-        () if svm_flags & flags::SVM_FINE_GRAIN != 0 && able & flags::CAN_FINE_GRAIN == 0 => {
+        () if svm_flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0
+            && able & CL_DEVICE_SVM_FINE_GRAIN_BUFFER == 0 =>
+        {
             Some("fine-grained SVM")
         }
-        () if svm_flags & flags::SVM_ATOMICS != 0 && able & flags::CAN_ATOMICS == 0 => {
+        () if svm_flags & CL_MEM_SVM_ATOMICS != 0 && able & CL_DEVICE_SVM_ATOMICS == 0 => {
             Some("SVM atomics")
         }
         () => None,

@@ -123,7 +123,7 @@ impl Watcher for WorkSize {
                     let occupancy = fit.occupancy?;
                     let percent = occupancy.at_most * 100.0;
                     (
-                        format!("can reach {percent:.0}% occupancy on {device} with work-groups of {size}"),
+                        format!("can reach at most {percent:.0}% occupancy on {device} with work-groups of {size}"),
                         format!("The limit is {}: change that first.", occupancy.limited_by),
                     )
                 }
