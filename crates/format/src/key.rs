@@ -35,6 +35,8 @@ pub const WALL_OFFSET: u32 = OWN + 14;
 pub const WALL_ERROR: u32 = OWN + 15;
 /// When the kernel started the process, in its clock ticks. It survives an exec.
 pub const STARTED: u32 = OWN + 16;
+/// Texts: what `merge` could not read of its inputs. They are about the file, not this process.
+pub const LEFT_OUT: u32 = OWN + 17;
 
 // Any object.
 /// Text: the name that the program gave it.

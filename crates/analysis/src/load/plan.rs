@@ -45,6 +45,8 @@ impl Plan {
         let (hosts, wall_origin) = axis::align(&mut images, options)?;
         problems.extend(damaged_files(files, &images));
         problems.extend(missing_ranks(&images, has_folder));
+        let left_out = images.iter().flat_map(|it| it.facts.texts(Object::PROCESS, key::LEFT_OUT));
+        problems.extend(left_out.map(|why| Problem::Unreadable { why }));
         images.sort_by_key(|image| (image.rank(), image.start.saturating_add(image.shift)));
         let (recorders, images): (Vec<_>, _) = images.into_iter().partition(Header::is_recorder);
 
@@ -85,12 +87,15 @@ fn read_headers(files: &[Arc<File>]) -> Result<Vec<Header>, Error> {
 }
 
 fn damaged_files(files: &[Arc<File>], images: &[Header]) -> Vec<Problem> {
-    let ranks: BTreeMap<_, _> =
-        images.iter().filter_map(|it| Some((&it.places[0].file.path, it.rank()?))).collect();
+    // Of a file with several ranks, it is not known whose chunks are gone.
+    let mut ranks = BTreeMap::new();
+    for (file, rank) in images.iter().filter_map(|it| Some((&it.places[0].file, it.rank()?))) {
+        ranks.entry(&file.path).or_insert(Some(rank)).take_if(|first| *first != rank);
+    }
     (files.iter().filter(|file| !file.index.is_intact()))
         .map(|file| Problem::Damaged {
             path: file.path.clone(),
-            rank: ranks.get(&file.path).copied(),
+            rank: ranks.get(&file.path).copied().flatten(),
         })
         .collect()
 }

@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let views = !args.no_view && io::stdout().is_terminal() && io::stdin().is_terminal();
     let inventory = Inventory::of_machine();
-    match demo::choose(&inventory, args.device.as_deref())? {
+    let trace = match demo::choose(&inventory, args.device.as_deref())? {
         Some(device) => {
             warn(format_args!("recording the demo on {}", device.title()));
             let command = [
@@ -50,8 +50,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 (&device.id).into(),
             ];
             match super::record::record(command.into(), &args.output, false)? {
-                0 => {}
-                status => return Ok(status.into()),
+                (0, trace) => trace,
+                (status, _) => return Ok(status.into()),
             }
         }
         None => {
@@ -67,9 +67,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 write!(io::stderr(), "Press Enter to open it. ")?;
                 io::stdin().read_line(&mut String::new())?;
             }
+            args.output
         }
-    }
-    if views { super::view::open(&args.output) } else { Ok(ExitCode::SUCCESS) }
+    };
+    if views { super::view::open(&trace) } else { Ok(ExitCode::SUCCESS) }
 }
 
 fn write_sample(path: &Path) -> io::Result<()> {

@@ -27,7 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(position) = args.test_kernel {
         return doctor::run_test_kernel(position).map(|()| ExitCode::SUCCESS);
     }
-    let record = |command, output: &Path| super::record::record(command, output, true);
+    let record = |command, output: &Path| Ok(super::record::record(command, output, true)?.0);
     let inventory = Inventory::of_machine();
     print(&doctor::describe_setup(&inventory).to_string())?;
     if !inventory.loader_is_blocked {

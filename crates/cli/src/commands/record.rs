@@ -77,11 +77,11 @@ struct Less {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    args.record().map(ExitCode::from)
+    args.record().map(|(status, _)| status.into())
 }
 
-/// Records everything that `command` does, and gives its status.
-pub(super) fn record(command: Vec<OsString>, output: &Path, quiet: bool) -> Result<u8> {
+/// Records everything that `command` does. Gives its status, and where the trace went.
+pub(super) fn record(command: Vec<OsString>, output: &Path, quiet: bool) -> Result<(u8, PathBuf)> {
     Args { command, output: output.into(), quiet, ..Args::default() }.record()
 }
 
@@ -106,14 +106,14 @@ impl Args {
         }
     }
 
-    fn record(&self) -> Result<u8> {
+    fn record(&self) -> Result<(u8, PathBuf)> {
         let rivals = clscope_devices::Rivals::start();
         let recording = match Recording::start(&self.command, &self.output, &self.settings()) {
             Ok(recording) => recording,
             Err(error) => {
                 let error: StartError = error.downcast()?;
                 warn(&error);
-                return Ok(error.status());
+                return Ok((error.status(), self.output.clone()));
             }
         };
         let sampler = self.telemetry.then(|| clscope_devices::Sampler::start(recording.pid()));
@@ -131,7 +131,7 @@ impl Args {
         if !self.quiet {
             self.summarise(&packed.path).unwrap_or_else(warn);
         }
-        Ok(packed.status)
+        Ok((packed.status, packed.path))
     }
 
     fn summarise(&self, path: &Path) -> Result<()> {
