@@ -39,8 +39,17 @@ apt_install() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
+# The value of a setting that all packages share.
+workspace() { sed -n "s/^$1 = \"\(.*\)\"$/\1/p" Cargo.toml; }
+
 need_rust() {
+    local least found
+    least=$(workspace rust-version)
     # rustup changes PATH only for shells that start after it.
     have cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
     have cargo || die "cargo was not found. Install Rust with rustup, then try again."
+    # An older cargo, such as Debian's own, would only say that it cannot parse Cargo.toml.
+    found=$(cargo --version | cut -d' ' -f2)
+    printf '%s\n' "$least" "$found" | sort --check=quiet --version-sort ||
+        die "clscope needs Rust $least or newer, and this is $found. Install it with rustup, then try again."
 }
