@@ -4,9 +4,12 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
-use clscope_tests::{App, Case, Driver, Lab, Loader, Outcome, Run, use_clscope};
+use clscope_tests::{
+    App, Case, Driver, Lab, Loader, Outcome, USUAL_PATIENCE, set_patience, use_clscope,
+};
 
 /// Runs the stress cases under clscope, on this machine's first OpenCL platform
 #[derive(Parser)]
@@ -38,6 +41,9 @@ struct Options {
     /// A flag for `clscope record`, such as --flag=--stacks
     #[arg(long = "flag", value_name = "FLAG")]
     flags: Vec<String>,
+    /// How long a case may run before it counts as hung
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    timeout: u64,
     /// Also compare a real program's output, traced and untraced
     #[arg(long = "app", value_name = "APP")]
     apps: Vec<App>,
@@ -72,17 +78,18 @@ impl Options {
         }
         let lab = self.lab(|driver| case.lab(driver));
         let binary = self.binary(case);
-        match catch_unwind(AssertUnwindSafe(|| case.check(&lab, &binary, &self.flags()))) {
-            Ok(Outcome::Passed) => Verdict::Passed,
-            Ok(Outcome::Unsupported) => Verdict::Skipped("the driver lacks a feature"),
-            Err(_) if lab.command(&binary).run().status != case.status() => {
-                Verdict::Skipped("it fails without clscope too")
-            }
-            Err(_) => Verdict::Failed,
+        set_patience(Duration::from_secs(self.timeout));
+        if let Some(trouble) = case.trouble_untraced(&lab, &binary) {
+            return Verdict::Skipped(trouble);
+        }
+        match case.check(&lab, &binary, &self.flags()) {
+            Outcome::Passed => Verdict::Passed,
+            Outcome::Unsupported => Verdict::Skipped("the driver lacks a feature"),
         }
     }
 
     fn run_app(&self, app: App) -> Verdict {
+        set_patience(USUAL_PATIENCE);
         app.check(&self.lab(Lab::on), &self.flags());
         Verdict::Passed
     }

@@ -69,8 +69,17 @@ impl Case {
     }
 
     /// The exit status that the header expects.
-    pub fn status(&self) -> i32 {
+    fn status(&self) -> i32 {
         self.expected("expect-exit").expect("every case states its status") as i32
+    }
+
+    /// Why a recording of the case would say nothing about clscope in this lab, if that is so.
+    pub fn trouble_untraced(&self, lab: &Lab, binary: &Path) -> Option<&'static str> {
+        match lab.command(binary).start().try_wait() {
+            None => Some("it hangs without clscope"),
+            Some(output) if [self.status(), UNSUPPORTED].contains(&output.status) => None,
+            Some(_) => Some("it fails without clscope"),
+        }
     }
 
     /// Records the case's binary with these flags, and panics unless all is as the header says.
@@ -120,4 +129,24 @@ fn launching_processes(trace: &Trace) -> usize {
     }
     let kernels = trace.commands().into_iter().filter(|command| command["kind"] == "kernel");
     kernels.map(|command| number(command, "pid")).collect::<BTreeSet<_>>().len()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::{case, set_patience};
+
+    #[test]
+    fn a_case_that_hangs_or_fails_by_itself_is_told_from_one_that_works() {
+        let (lab, plain) = (Lab::new(), Case::named("plain"));
+        let trouble = |binary: &Path| plain.trouble_untraced(&lab, binary);
+        assert_eq!(trouble(&case("plain")), None);
+        assert_eq!(trouble(Path::new("false")), Some("it fails without clscope"));
+        fs::write(lab.path("hang.c"), "#include <unistd.h>\nint main(void) { pause(); }").unwrap();
+        let hanging = Build::file(lab.path("hang.c")).finish();
+        set_patience(Duration::from_millis(100));
+        assert_eq!(trouble(&hanging), Some("it hangs without clscope"));
+    }
 }

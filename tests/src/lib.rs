@@ -25,8 +25,8 @@ pub use cases::{Case, Outcome};
 pub use compile::{Build, case, program};
 pub use drivers::{Driver, Loader};
 pub use lab::{Lab, wrap};
-pub use paths::{clscope, python, repository, tools, use_clscope};
-pub use process::{Output, Run, Running, eventually};
+pub use paths::{cargo_build, clscope, python, repository, tools, use_clscope};
+pub use process::{Output, Run, Running, USUAL_PATIENCE, eventually, set_patience};
 pub use terminal::Terminal;
 pub use trace::{Recording, Trace, number};
 

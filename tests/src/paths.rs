@@ -19,7 +19,7 @@ pub fn repository() -> &'static Path {
 
 /// The folder that `scripts/test` fills: `CLSCOPE_TEST_TOOLS`, or `.test-tools` in the checkout.
 pub fn tools() -> PathBuf {
-    env::var_os("CLSCOPE_TEST_TOOLS").map_or_else(|| repository().join(".test-tools"), Into::into)
+    repository().join(env::var_os("CLSCOPE_TEST_TOOLS").unwrap_or(".test-tools".into()))
 }
 
 /// Something that `scripts/test` installs. Its absence fails the test rather than skipping it.
@@ -50,13 +50,16 @@ pub fn use_clscope(path: &Path) -> std::io::Result<()> {
 
 /// The binary under test: `CLSCOPE_TEST_BINARY`, or one built from the checkout.
 pub fn clscope() -> &'static Path {
-    CLSCOPE.get_or_init(|| env::var_os("CLSCOPE_TEST_BINARY").map_or_else(build, Into::into))
+    CLSCOPE.get_or_init(|| match env::var_os("CLSCOPE_TEST_BINARY") {
+        Some(path) => repository().join(path),
+        None => cargo_build(&["--package", "clscope", "--bin", "clscope"]),
+    })
 }
 
-/// Cargo builds a package's binary only for that package's own tests, so ask for it.
-fn build() -> PathBuf {
+/// Builds a binary or an example of another package, which cargo does only for that one's own tests.
+pub fn cargo_build(target: &[&str]) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(repository()).args(["build", "-p", "clscope", "--bin", "clscope"]);
+    cargo.current_dir(repository()).arg("build").args(target);
     cargo.arg("--message-format=json-render-diagnostics");
     if !cfg!(debug_assertions) {
         cargo.arg("--release");

@@ -1,5 +1,6 @@
 //! Child processes with captured output and a time limit.
 
+use std::cell::Cell;
 use std::fmt;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -9,7 +10,20 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 /// Long enough for the slowest kernel build on a busy machine: only a hang reaches it.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(300);
+pub const USUAL_PATIENCE: Duration = Duration::from_secs(300);
+
+thread_local! {
+    static PATIENCE: Cell<Duration> = const { Cell::new(USUAL_PATIENCE) };
+}
+
+/// Sets how long this thread waits for anything before it takes that for a hang.
+pub fn set_patience(limit: Duration) {
+    PATIENCE.set(limit);
+}
+
+pub(crate) fn patience() -> Duration {
+    PATIENCE.get()
+}
 
 pub(crate) fn poll<T>(limit: Duration, mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
@@ -25,7 +39,7 @@ pub(crate) fn poll<T>(limit: Duration, mut attempt: impl FnMut() -> Option<T>) -
 /// Waits until `condition` holds, and fails the test if it never does.
 #[track_caller]
 pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
-    let held = poll(PATIENCE, || condition().then_some(()));
+    let held = poll(patience(), || condition().then_some(()));
     assert!(held.is_some(), "never happened: {what}");
 }
 
@@ -86,7 +100,9 @@ impl Running {
     /// Waits until stdout holds `text`.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) {
-        poll(PATIENCE, || (self.status().is_some() || self.stdout().contains(text)).then_some(()));
+        poll(patience(), || {
+            (self.status().is_some() || self.stdout().contains(text)).then_some(())
+        });
         let seen = self.stdout().contains(text);
         assert!(seen, "never printed {text:?}: {}", self.output(-1));
     }
@@ -94,10 +110,15 @@ impl Running {
     /// Waits for the end, and fails the test if the command hangs.
     #[track_caller]
     pub fn wait(mut self) -> Output {
-        match poll(PATIENCE, || self.status()) {
-            Some(status) => self.output(status),
-            None => panic!("still running after {PATIENCE:?}: {}", self.output(-1)),
+        match self.try_wait() {
+            Some(output) => output,
+            None => panic!("still running after {:?}: {}", patience(), self.output(-1)),
         }
+    }
+
+    /// Waits for the end, and gives `None` if the command hangs.
+    pub fn try_wait(&mut self) -> Option<Output> {
+        poll(patience(), || self.status()).map(|status| self.output(status))
     }
 
     fn status(&mut self) -> Option<i32> {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use crate::process::{PATIENCE, kill, poll};
+use crate::process::{kill, patience, poll};
 
 /// A terminal with one command in it. Dropping it before the command ends kills the command.
 pub struct Terminal {
@@ -83,7 +83,9 @@ impl Terminal {
     /// Waits until the screen shows `text`, and returns the whole screen's text.
     #[track_caller]
     pub fn wait_for(&self, text: &str) -> String {
-        poll(PATIENCE, || (self.reader.is_finished() || self.text().contains(text)).then_some(()));
+        poll(patience(), || {
+            (self.reader.is_finished() || self.text().contains(text)).then_some(())
+        });
         let shown = self.text();
         assert!(shown.contains(text), "never showed {text:?}:\n{shown}");
         shown
@@ -97,7 +99,7 @@ impl Terminal {
     /// Waits for the command's end and its last output, and returns its exit status.
     #[track_caller]
     pub fn wait(&mut self) -> u32 {
-        let status = poll(PATIENCE, || self.status());
+        let status = poll(patience(), || self.status());
         // A grandchild may keep the terminal open for good.
         poll(Duration::from_secs(5), || self.reader.is_finished().then_some(()));
         status.unwrap_or_else(|| panic!("still running:\n{}", self.text()))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use clscope_tests::{Build, Lab, Run, Trace, number, program, python, repository};
+use clscope_tests::{Build, Lab, Run, Trace, cargo_build, number, program, python, repository};
 use serde_json::{Value, json};
 
 use crate::rows;
@@ -49,11 +49,7 @@ fn cpp() {
 
 #[test]
 fn rust() {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--package", "clscope-annotate", "--example", "annotated"]);
-    let built = cargo.arg("--message-format=json").current_dir(repository()).succeed().stdout;
-    let mut messages = built.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let program = messages.find_map(|it| it["executable"].as_str().map(String::from)).unwrap();
+    let program = cargo_build(&["--package", "clscope-annotate", "--example", "annotated"]);
     assert_works(|lab| lab.command(&program));
 }
 
