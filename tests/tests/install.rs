@@ -85,6 +85,9 @@ impl Machine {
         in_prefix("ls share/zsh/*/_clscope share/fish/*/clscope.fish share/doc/clscope/docs/*.md");
         let page = in_prefix("zcat share/man/man1/clscope-export.1.gz");
         assert!(page.contains(".SH EXAMPLES") && page.contains(r"\-\-format"), "{page}");
+        let pages = in_prefix("zcat share/man/man1/*");
+        assert_eq!(pages.matches(".SH EXAMPLES").count(), pages.matches(".SH NAME").count());
+        assert!(pages.contains("CLSCOPE_SAMPLE") && !pages.contains(".SH EXTRA"));
         let completed = in_prefix(
             "set +e; source share/bash-completion/completions/clscope
              COMP_WORDS=(clscope expo) COMP_CWORD=1; _clscope clscope expo clscope; echo $COMPREPLY",

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clscope_analysis::{Filter, HostTime, Options, Selection, Source, Trace};
 use clscope_format::settings::parse_duration;
 
 use crate::output::Progress;
+
+pub const NO_MATCH: &str = "nothing in the trace matches the filters";
 
 /// Traces to open as one timeline, and the part of it to look at.
 #[derive(clap::Args)]
@@ -22,10 +24,6 @@ impl Input {
     pub fn load(&self) -> Result<(Trace, Selection)> {
         self.filters.load(&self.paths)
     }
-
-    pub fn source(&self) -> Result<Source> {
-        self.filters.source(&self.paths)
-    }
 }
 
 #[derive(clap::Args, Clone, Default)]
@@ -37,7 +35,7 @@ pub struct Filters {
     /// Leave out what started after this time
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     to: Option<HostTime>,
-    /// Only these processes: a pid, HOST:PID, or a pattern of the program's name
+    /// Only these processes: a pid, HOST:PID, 'HOST:*', or a pattern of the program's name
     #[arg(long, value_name = "PROCESS", value_delimiter = ',', alias = "pid")]
     process: Vec<String>,
     /// Only these MPI ranks
@@ -55,29 +53,20 @@ pub struct Filters {
 }
 
 impl Filters {
-    pub fn filter(&self) -> Filter {
+    pub fn filter(&self) -> Result<Filter> {
+        let is_backward = self.from.zip(self.to).is_some_and(|(from, to)| from > to);
+        ensure!(!is_backward, "--from is later than --to");
         // A demangled name may hold commas of its own, so a list is tried both whole and split.
         let split = self.kernel.iter().flat_map(|list| list.split(',').map(String::from));
-        Filter {
+        let whole = self.kernel.iter().filter(|list| list.contains(',')).cloned();
+        Ok(Filter {
             from: self.from,
             to: self.to,
             processes: self.process.clone(),
             ranks: self.rank.clone(),
             queues: self.queue.clone(),
-            kernels: self
-                .kernel
-                .iter()
-                .filter(|it| it.contains(','))
-                .cloned()
-                .chain(split)
-                .collect(),
-        }
-    }
-
-    pub fn check(&self) -> Result<()> {
-        let is_backward = self.from.zip(self.to).is_some_and(|(from, to)| from > to);
-        anyhow::ensure!(!is_backward, "--from is later than --to");
-        Ok(())
+            kernels: whole.chain(split).collect(),
+        })
     }
 
     pub fn options(&self) -> Options {
@@ -85,20 +74,15 @@ impl Filters {
         Options { host_offsets: self.host_offset.clone(), spill: false, resolver }
     }
 
-    fn source(&self, paths: &[PathBuf]) -> Result<Source> {
-        self.check()?;
-        Ok(Source::open(paths, self.options())?)
-    }
-
     /// Names on standard error what is wrong with the files, and a filter that matches nothing.
     pub fn load(&self, paths: &[PathBuf]) -> Result<(Trace, Selection)> {
-        let source = self.source(paths)?;
+        let (filter, source) = (self.filter()?, Source::open(paths, self.options())?);
         let progress = Progress::new("reading");
         let trace = source.load(&|done, all| progress.set(done, all))?;
         trace.problems.iter().for_each(|problem| progress.warn(problem));
-        let selection = self.filter().select(&trace);
+        let selection = filter.select(&trace);
         if selection.is_void(&trace) {
-            progress.warn("nothing in the trace matches the filters");
+            progress.warn(NO_MATCH);
         }
         Ok((trace, selection))
     }

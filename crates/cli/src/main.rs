@@ -5,7 +5,7 @@ mod input;
 mod output;
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -22,7 +22,12 @@ struct Cli {
     command: commands::Command,
 }
 
-const EXAMPLES: &str = "Examples:
+const EXAMPLES: &str = "`clscope TRACE` is short for `clscope view TRACE`.
+
+The exit status is 0 for success, 1 where `check` finds an error or `diff` passes its limit, and 2 \
+for bad usage or unreadable input. `record` ends with the program's status.
+
+Examples:
   clscope demo
   clscope record -o run.clscope -- ./app --size 1024
   clscope run.clscope
@@ -31,7 +36,7 @@ const EXAMPLES: &str = "Examples:
 fn main() -> ExitCode {
     match Cli::parse_from(with_default_command(std::env::args_os().collect())).command.run() {
         Ok(status) => status,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let line = format!("{error:#}").replace(char::is_control, " ");
             writeln!(std::io::stderr(), "clscope: {line}").ok();
@@ -52,11 +57,4 @@ fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
         }
     }
     args
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        let json = cause.downcast_ref().and_then(serde_json::Error::io_error_kind);
-        json.or(cause.downcast_ref().map(std::io::Error::kind)) == Some(ErrorKind::BrokenPipe)
-    })
 }

@@ -1,9 +1,11 @@
 //! Standard output and progress bars.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
 
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -20,15 +22,30 @@ pub fn print(text: &str) -> io::Result<()> {
     output.flush()
 }
 
-pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
     let mut output = stdout();
     serde_json::to_writer_pretty(&mut output, value)?;
     writeln!(output)?;
     Ok(output.flush()?)
 }
 
+/// Prints what a command's exit status depends on. A reader that has gone is no error here, or
+/// `| head` would turn a failed check into success.
+pub fn print_verdict(verdict: &(impl Display + Serialize), as_json: bool) -> anyhow::Result<()> {
+    let printed =
+        if as_json { print_json(verdict) } else { print(&verdict.to_string()).map_err(Into::into) };
+    printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let json = cause.downcast_ref().and_then(serde_json::Error::io_error_kind);
+        json.or(cause.downcast_ref().map(io::Error::kind)) == Some(ErrorKind::BrokenPipe)
+    })
+}
+
 /// One line on standard error.
-pub fn warn(message: impl std::fmt::Display) {
+pub fn warn(message: impl Display) {
     writeln!(io::stderr(), "clscope: {}", clscope_analysis::text::safe(&message.to_string())).ok();
 }
 
@@ -48,7 +65,7 @@ impl Progress {
     }
 
     /// One line on standard error, clear of the bar.
-    pub fn warn(&self, message: impl std::fmt::Display) {
+    pub fn warn(&self, message: impl Display) {
         match self.bar.length() {
             Some(_) => self.bar.suspend(|| warn(message)),
             None => warn(message),

@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 use std::fs::{self, File, Permissions};
+use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
 use std::io::{self, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::ffi::OsStrExt;
@@ -46,9 +47,13 @@ impl Output {
         let folder = folder(&destination);
         fs::create_dir_all(folder)?;
         let unnamed = File::options().write(true).custom_flags(libc::O_TMPFILE).open(folder);
-        let (file, draft) = match unnamed.ok().filter(|file| proc_path(file).exists()) {
-            Some(file) => (file, None),
-            None => {
+        let (file, draft) = match unnamed {
+            Ok(file) if proc_path(&file).exists() => (file, None),
+            // A named draft would fail too, under a name that means nothing to the user.
+            Err(error) if matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem) => {
+                return Err(error);
+            }
+            _ => {
                 let mode = Permissions::from_mode(0o666);
                 let (file, draft) = drafts().permissions(mode).tempfile_in(folder)?.into_parts();
                 (file, Some(draft))

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use clscope_explain::{Findings, RULES};
 
 use crate::input::Input;
-use crate::output::{print, print_json};
+use crate::output::print_verdict;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -46,12 +46,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let off: Vec<_> = RULES.iter().map(|rule| rule.name).filter(is_off).collect();
 
     let findings = Findings::of(&trace, &selection, &off);
-    let printed = if args.json {
-        print_json(&findings)
-    } else {
-        print(&findings.to_string()).map_err(Into::into)
-    };
-    // A reader that has gone does not turn errors into success.
-    printed.or_else(|error| if crate::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+    print_verdict(&findings, args.json)?;
     Ok(if findings.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

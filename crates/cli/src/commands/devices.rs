@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use clscope_devices::{Overview, probe};
 
 use crate::input::Filters;
@@ -35,6 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return probe::answer(name).map(|()| ExitCode::SUCCESS);
     }
     let overview = if args.paths.is_empty() {
+        ensure!(args.filters.filter()?.is_empty(), "filters need a trace; name one after them");
         Overview::of_machine()
     } else {
         let (trace, selection) = args.filters.load(&args.paths)?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clscope_report::diff::{Diff, Side};
 
 use crate::input::Filters;
-use crate::output::{print, print_json, warn};
+use crate::output::{print_verdict, warn};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -37,11 +37,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Ok(Side::new(path.display().to_string(), &trace, &selection))
     };
     let diff = Diff::new(side(&args.a)?, side(&args.b)?, args.fail_over);
-    let printed =
-        if args.json { print_json(&diff) } else { print(&diff.to_string()).map_err(Into::into) };
+    print_verdict(&diff, args.json)?;
     diff.gate().into_iter().for_each(warn);
-    // The gate holds even where the reader of the output has gone.
-    if diff.fails() { Ok(ExitCode::FAILURE) } else { printed.map(|()| ExitCode::SUCCESS) }
+    Ok(if diff.fails() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn parse_percent(text: &str) -> Result<f64, &'static str> {

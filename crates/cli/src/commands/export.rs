@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clscope_analysis::{Options, Source};
 use clscope_export::{FORMATS, Format, Output, export};
 
-use crate::input::Input;
+use crate::input::{Input, NO_MATCH};
 use crate::output::{Progress, warn};
 
 #[derive(clap::Args)]
@@ -37,20 +37,20 @@ pub struct Args {
 }
 
 fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
-    let names = FORMATS.map(|it| PossibleValue::new(it.name).help(it.about));
+    let names = FORMATS.iter().map(|it| PossibleValue::new(it.name).help(it.about));
     PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("no such format"))
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Input { paths, filters } = &args.input;
     let (implied, gzip) = args.output.as_deref().map_or((None, false), Format::of_file);
-    let format = args.format.or(implied).unwrap_or(FORMATS[0]);
+    let format = args.format.or(implied).unwrap_or(&FORMATS[0]);
     let path = args.output.clone().unwrap_or_else(|| default_output(&paths[0], format));
     if path.extension().is_some_and(|extension| extension == "clscope") {
         bail!("{path:?} is a name for a trace, not for an export; `clscope merge` writes traces");
     }
 
-    filters.check()?;
+    let filter = filters.filter()?;
     let source = Source::open(paths, Options { spill: true, ..filters.options() })?;
     let cannot_write = || format!("cannot write {path:?}");
     let mut output = Output::create(&path, &source.paths()).with_context(cannot_write)?;
@@ -71,7 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             bar.set(progress.done, progress.total);
         }
     };
-    let exported = export(&source, &filters.filter(), format, options, &mut output, &report);
+    let exported = export(&source, &filter, format, options, &mut output, &report);
     let exported = exported.with_context(cannot_write)?;
     output.commit().with_context(cannot_write)?;
     drop(bar);
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         warn("the trace is incomplete, and so is the export; `clscope report` says what it lacks");
     }
     if exported.is_void {
-        warn("nothing in the trace matches the filters");
+        warn(NO_MATCH);
     }
     if args.output.is_none() {
         warn(format_args!("wrote {}", path.display()));

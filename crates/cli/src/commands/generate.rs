@@ -64,8 +64,11 @@ fn write_pages(command: &clap::Command, folder: &Path) -> io::Result<()> {
         .source(concat!("clscope ", env!("CARGO_PKG_VERSION")));
     let mut page = Vec::new();
     man.render(&mut page)?;
-    // clap_mangen knows the examples only as extra text, which it would fill like prose.
-    let page = String::from_utf8_lossy(&page).replace("EXTRA\nExamples:\n", "EXAMPLES\n.nf\n");
+    // clap_mangen knows the notes and examples only as extra text, which it would fill like prose.
+    let page = String::from_utf8_lossy(&page)
+        .replace(".SH EXTRA\nExamples:\n", "Examples:\n")
+        .replace(".SH EXTRA\n", ".SH NOTES\n")
+        .replace("\nExamples:\n", "\n.SH EXAMPLES\n.nf\n");
     fs::write(folder.join(man.get_filename()), page)?;
     command.get_subcommands().try_for_each(|command| write_pages(command, folder))
 }

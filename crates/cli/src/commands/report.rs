@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use clscope_analysis::Source;
 use clscope_report::{DEFAULT_ROWS, Report};
 
 use crate::input::Input;
@@ -29,7 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (source, filter) = (args.input.source()?, args.input.filters.filter());
+    let Input { paths, filters } = &args.input;
+    let (filter, source) = (filters.filter()?, Source::open(paths, filters.options())?);
     let progress = Progress::new("reading");
     let report = Report::read(&source, &filter, &|done, all| progress.set(done, all))?;
     drop(progress);

@@ -8,13 +8,13 @@ use clscope_viewer::{Look, Options};
 
 use crate::input::Input;
 
-const EXAMPLES: &str = "Examples:
+const EXAMPLES: &str = "In the viewer, ? lists the keys. Set NO_COLOR to do without colour.
+
+Examples:
   clscope view run.clscope
   clscope view job/
   clscope view --follow run.clscope
-  clscope view --ascii --from 2s --to 3s run.clscope
-
-In the viewer, ? lists the keys. Set NO_COLOR to do without colour.";
+  clscope view --ascii --from 2s --to 3s run.clscope";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(Args { follow, ascii, input: Input { paths, filters } }: Args) -> Result<ExitCode> {
     let (loading, filter, look) =
-        (filters.options(), filters.filter(), Look::from_environment(ascii));
+        (filters.options(), filters.filter()?, Look::from_environment(ascii));
     clscope_viewer::run(Options { paths, loading, filter, follow, look })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,9 +1,7 @@
-//! One file for each format, with its `FORMAT`.
-
-mod chrome;
-mod csv;
-mod jsonl;
-mod perfetto;
+//! One file for each format, with its `FORMAT`. To add one, write its file and name it in the list.
+//!
+//! A table takes its rows from `rows`, as `jsonl` does. A timeline implements `timeline::Canvas`, as
+//! `chrome` does. Filters, compression, threads, the output's name and `--help` then follow.
 
 use std::io;
 use std::path::Path;
@@ -12,9 +10,16 @@ use crate::blocks::Plan;
 use crate::sink::Sink;
 use crate::timeline::Ids;
 
-/// The first is the default.
-pub const FORMATS: [&Format; 4] =
-    [&chrome::FORMAT, &perfetto::FORMAT, &csv::FORMAT, &jsonl::FORMAT];
+macro_rules! formats {
+    ($($format:ident),*) => {
+        $(mod $format;)*
+
+        /// The first is the default.
+        pub static FORMATS: &[Format] = &[$($format::FORMAT),*];
+    };
+}
+
+formats!(chrome, perfetto, csv, jsonl);
 
 pub struct Format {
     pub name: &'static str,
@@ -24,6 +29,7 @@ pub struct Format {
     pub is_text: bool,
     /// A size in bytes, and what to tell the user about an export that passes it.
     pub too_big: Option<(u64, &'static str)>,
+    /// What the file starts with. `tail` is what it ends with.
     pub(crate) head: fn() -> String,
     /// Is called for each part of the trace.
     pub(crate) write: fn(&Plan<'_>, &mut Ids, &mut Sink<'_>) -> io::Result<()>,
@@ -32,7 +38,7 @@ pub struct Format {
 
 impl Format {
     pub fn named(name: &str) -> Option<&'static Self> {
-        FORMATS.into_iter().find(|format| format.name == name)
+        FORMATS.iter().find(|format| format.name == name)
     }
 
     /// The format that a file's name asks for, and whether it asks for gzip.
@@ -40,6 +46,6 @@ impl Format {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let plain = name.strip_suffix(".gz");
         let extension = plain.unwrap_or(&name).rsplit_once('.').map_or("", |parts| parts.1);
-        (FORMATS.into_iter().find(|it| it.extensions.contains(&extension)), plain.is_some())
+        (FORMATS.iter().find(|it| it.extensions.contains(&extension)), plain.is_some())
     }
 }
