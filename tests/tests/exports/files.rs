@@ -31,13 +31,23 @@ fn the_name_gives_the_format_and_the_format_the_name() {
 fn the_input_is_never_overwritten() {
     let lab = lab();
     let before = fs::read(lab.path("run.clscope")).unwrap();
-    lab.shell("ln -s run.clscope link.json && ln run.clscope same.json").succeed();
+    lab.shell("ln -s run.clscope link.out && ln run.clscope same.out").succeed();
     for command in ["export", "merge"] {
-        for output in ["run.clscope", "link.json", "same.json"] {
+        for output in ["run.clscope", "link.out", "same.out"] {
             lab.clscope(&[command, "-o", output, "."]).run().exited(2).assert_says(output);
         }
     }
     assert!(fs::read(lab.path("run.clscope")).unwrap() == before);
+}
+
+#[test]
+fn traces_and_exports_do_not_take_each_other_s_names() {
+    let lab = lab();
+    for (command, name) in [("export", "x.clscope"), ("merge", "x.json"), ("merge", "x.clscope.gz")]
+    {
+        lab.clscope(&[command, "-o", name, "."]).run().exited(2).assert_says("is a name for");
+    }
+    assert_eq!(lab.list("."), ["run.clscope"]);
 }
 
 #[test]

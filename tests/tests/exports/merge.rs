@@ -41,6 +41,26 @@ fn damage_is_named_and_stays_marked() {
 }
 
 #[test]
+fn damage_stays_with_the_rank_that_has_it() {
+    let lab = Lab::new();
+    for rank in ["0", "1", "2"] {
+        let mut recorder = lab.recorder(&["-o", "job/%r.clscope"], lab.command(case("plain")));
+        recorder.env("OMPI_COMM_WORLD_RANK", rank).succeed();
+    }
+    lab.shell("truncate -s -70 job/1.clscope; echo foreign > job/other.clscope").succeed();
+    lab.clscope(&["merge", "-o", "all.clscope", "job"]).succeed();
+    lab.clscope(&["merge", "-o", "again.clscope", "all.clscope"]).succeed();
+    for merged in ["all.clscope", "again.clscope"].map(|name| lab.trace(name)) {
+        // A damaged process is only known to have been busy "at least" so long.
+        assert_eq!(merged.report()["headline"], lab.trace("job").report()["headline"]);
+        assert_eq!(merged.report()["explanation"], lab.trace("job").report()["explanation"]);
+        let notices = merged.report()["notices"].to_string();
+        let named = ["1.clscope", "other.clscope", "rank 1", "rank 0", "rank 2"];
+        assert_eq!(named.map(|it| notices.contains(it)), [true, true, true, false, false]);
+    }
+}
+
+#[test]
 fn an_unknown_host_is_refused() {
     let lab = lab();
     let mut merge = lab.clscope(&["merge", "--host-offset", "elsewhere=1s", "-o", "all", "job"]);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use clscope_analysis::{Options, Problem, Source};
-use clscope_export::{Merge, Output};
+use clscope_analysis::{Options, Source};
+use clscope_export::{Format, Merge, Output};
 
 use crate::input::parse_offset;
 use crate::output::{Progress, warn};
@@ -28,6 +28,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    ensure!(
+        matches!(Format::of_file(&args.output), (None, false)),
+        "{:?} is a name for an export. A trace is compressed already, and ends in .clscope",
+        args.output
+    );
     // The source is given the offsets only to check their hosts' names.
     let options = Options { host_offsets: args.host_offset.clone(), ..Options::default() };
     let source = Source::open(&args.paths, options)?;
@@ -35,29 +40,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut output = Output::create(&args.output, &source.paths()).with_context(cannot_write)?;
     ensure!(!output.is_terminal(), "a trace is not text; name a file with -o");
 
-    let mut problems = source.problems().to_vec();
-    // Readers see for themselves that a rank is missing, and a later merge may yet bring it.
-    let is_loss = |problem: &Problem| !matches!(problem, Problem::MissingRanks { .. });
     let merge = Merge {
         files: source.files().collect(),
-        is_incomplete: problems.iter().any(is_loss),
+        problems: source.problems(),
         host_offsets: &args.host_offset,
     };
-    let bar = Progress::new("Merging");
-    let damaged = merge.write(BufWriter::new(&mut output), |done, all| bar.set(done, all));
-    let mut damaged = damaged.with_context(cannot_write)?;
+    let bar = Progress::new("merging");
+    let problems = merge.write(BufWriter::new(&mut output), |done, all| bar.set(done, all));
+    let problems = problems.with_context(cannot_write)?;
     output.commit_keeping_old().with_context(cannot_write)?;
     drop(bar);
 
-    for problem in &problems {
-        if let Problem::Damaged { path, .. } = problem {
-            damaged.remove(path.as_path());
-        }
-    }
-    problems.extend(damaged.into_iter().map(|it| Problem::Damaged { path: it.into(), rank: None }));
     problems.iter().for_each(warn);
-    if problems.iter().any(is_loss) {
-        warn(format_args!("{:?} is marked as incomplete", args.output));
+    if !problems.is_empty() {
+        warn(format_args!("the rest is merged into {:?}", args.output));
     }
     Ok(ExitCode::SUCCESS)
 }
