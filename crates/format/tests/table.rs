@@ -132,15 +132,18 @@ fn released_entries_keep_their_places_and_shapes() {
             .chain([function.info().returns.shape()])
             .map(|shape| b"-ushUHb"[shape as usize] as char)
             .collect();
-        format!("{} {} {letters}", function.index(), function.name())
+        let command = match function.info().role {
+            Role::Enqueue(kind) => kind.name(),
+            _ => "-",
+        };
+        let names: String =
+            function.info().params.iter().flat_map(|param| [" ", param.name]).collect();
+        format!("{} {} {letters} {command}{names}", function.index(), function.name())
     };
-    let frozen: Vec<_> = include_str!("../../../docs/format-functions.txt")
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .collect();
-    assert_eq!(
-        FunctionId::all().map(line).collect::<Vec<_>>(),
-        frozen,
-        "add new entries to docs/format-functions.txt"
-    );
+    let frozen = include_str!("../../../docs/format-functions.txt");
+    let mut frozen = frozen.lines().filter(|line| !line.starts_with('#'));
+    for line in FunctionId::all().map(line) {
+        assert_eq!(frozen.next(), Some(&*line), "add new entries to docs/format-functions.txt");
+    }
+    assert_eq!(frozen.next(), None, "an entry has been removed");
 }
