@@ -131,3 +131,14 @@ fn other_json_is_refused() {
     let trace = open(&Lab::new(), r#"{"traceEvents": [{"ph": "X", "name": "other"}]}"#);
     trace.command(&["report"]).run().exited(2).assert_says("not a clscope trace");
 }
+
+#[test]
+fn its_folder_opens_and_files_that_cannot_be_read_say_why() {
+    let lab = Lab::new();
+    fs::write(lab.path("clintercept_trace.json"), sample()).unwrap();
+    assert_eq!(lab.trace(".").launches(), (35, 35));
+    for (export, advice) in [("own.json", "the .clscope file"), ("own.json.gz", "gunzip")] {
+        lab.trace(".").text(&["export", "-o", export]);
+        lab.trace(export).command(&["report"]).run().exited(2).assert_says(advice);
+    }
+}

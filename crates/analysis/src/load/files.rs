@@ -1,7 +1,7 @@
 //! Finds and opens the files that the user's paths stand for.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -16,6 +16,8 @@ use crate::{Error, Problem, import};
 
 const PARTS: &str = ".parts";
 const EXTENSION: &str = ".clscope";
+/// What the Intercept Layer leaves in its dump folder.
+const IMPORTED: &str = "clintercept_trace.json";
 /// How often a file that is being written is listed again before the chunks that moved are let go.
 const ATTEMPTS: usize = 4;
 
@@ -40,7 +42,7 @@ impl File {
     fn open(path: &Path, recording: &Path) -> Result<Self, Error> {
         let (mut index, converted) = match TraceFile::open(path) {
             Err(foreign @ FileError::Foreign(_)) => {
-                let converted = import::convert(path)?.ok_or(foreign)?;
+                let converted = import::convert(path)?.ok_or_else(|| refusal(path, foreign))?;
                 (TraceFile::open(&converted)?, Some(converted))
             }
             other => (other?, None),
@@ -56,6 +58,20 @@ impl File {
         let (path, recording) = (path.into(), recording.into());
         Ok(Self { index, path, recording, open_chunks, _temporary: converted })
     }
+}
+
+/// Says what to do about the files that are most often mistaken for a trace.
+fn refusal(path: &Path, foreign: FileError) -> Error {
+    let mut start = [0; 2];
+    let why = match fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)) {
+        Ok(()) if start == [0x1f, 0x8b] => "it is compressed; unpack it with gunzip first",
+        Ok(()) if matches!(start[0], b'{' | b'[') => {
+            "it is not a clscope trace, nor the Intercept Layer's JSON. If it is an export, open \
+             the .clscope file that it came from"
+        }
+        _ => return foreign.into(),
+    };
+    Error::Import { path: path.into(), why: why.into() }
 }
 
 fn read_open_chunks(index: &TraceFile) -> Result<(FxHashMap<u32, Vec<u8>>, bool), FileError> {
@@ -116,6 +132,10 @@ fn list(path: &Path) -> Result<Vec<(PathBuf, PathBuf)>, FileError> {
                 }
                 _ => {}
             }
+        }
+        let imported = path.join(IMPORTED);
+        if found.is_empty() && imported.is_file() {
+            found.push((imported.clone(), imported));
         }
         return Ok(found);
     }

@@ -45,6 +45,7 @@ impl Plan {
         let (hosts, wall_origin) = axis::align(&mut images, options)?;
         problems.extend(damaged_files(files, &images));
         problems.extend(missing_ranks(&images, has_folder));
+        problems.extend(mixed_jobs(&images));
         let left_out = images.iter().flat_map(|it| it.facts.texts(Object::PROCESS, key::LEFT_OUT));
         problems.extend(left_out.map(|why| Problem::Unreadable { why }));
         images.sort_by_key(|image| (image.rank(), image.start.saturating_add(image.shift)));
@@ -114,6 +115,17 @@ fn missing_ranks(images: &[Header], has_folder: bool) -> Vec<Problem> {
         gap
     });
     gaps.collect()
+}
+
+/// A job that is run again with fewer ranks replaces only some of the files in its folder.
+fn mixed_jobs(images: &[Header]) -> Option<Problem> {
+    let mut jobs: BTreeMap<u64, BTreeSet<u32>> = BTreeMap::new();
+    for (size, rank) in images.iter().filter_map(|it| it.int(key::RANKS).zip(it.rank())) {
+        jobs.entry(size).or_default().insert(rank);
+    }
+    let (least, most) = (*jobs.keys().next()?, *jobs.keys().next_back()?);
+    let are_whole = jobs.iter().all(|(size, ranks)| ranks.len() as u64 >= *size);
+    (least != most && !are_whole).then_some(Problem::MixedJobs { least, most })
 }
 
 fn exec_chains(images: Vec<Header>) -> Vec<Vec<Header>> {

@@ -53,6 +53,8 @@ pub enum Problem {
     Damaged { path: PathBuf, rank: Option<u32> },
     /// The ranks from the first to the last have no trace.
     MissingRanks { first: u32, last: u32 },
+    /// The ranks belong to jobs of these sizes, the smallest and the largest, and not all are whole.
+    MixedJobs { least: u64, most: u64 },
     /// The readings that turn a process's cycles into nanoseconds are gone.
     NoClock { path: PathBuf },
 }
@@ -87,6 +89,10 @@ impl fmt::Display for Problem {
                     "{path:?} has lost its clock readings, so the times of its calls are wrong"
                 )
             }
+            Self::MixedJobs { least, most } => write!(
+                f,
+                "jobs of {least} and of {most} ranks are mixed; remove the files of an earlier run"
+            ),
             Self::MissingRanks { first, last } if first == last => {
                 write!(f, "rank {first} is missing")
             }

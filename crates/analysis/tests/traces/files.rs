@@ -119,6 +119,22 @@ fn missing_and_damaged_ranks_are_named_and_do_not_stop_the_rest() {
 }
 
 #[test]
+fn ranks_left_from_a_larger_job_are_pointed_out() {
+    let folder = tempdir().unwrap();
+    let record = |name: &str, size: u32| {
+        for rank in 0..size {
+            let mut app = launches(100 * size + rank, 1);
+            app.rank(rank, size, "a");
+            write(&folder.path().join(format!("{name}{rank}.clscope")), [app]).unwrap();
+        }
+        open(&[folder.path()]).problems
+    };
+    assert_eq!(record("job", 4), []);
+    assert_eq!(record("another", 2), []);
+    assert_eq!(record("job", 3), [Problem::MixedJobs { least: 2, most: 4 }]);
+}
+
+#[test]
 fn parts_have_the_numbers_and_times_of_the_whole() {
     let folder = tempdir().unwrap();
     write(&folder.path().join("job.clscope"), (0..5).rev().map(|it| rank(it, "a"))).unwrap();
