@@ -69,7 +69,7 @@ impl Case {
     }
 
     /// The exit status that the header expects.
-    fn status(&self) -> i32 {
+    pub fn status(&self) -> i32 {
         self.expected("expect-exit").expect("every case states its status") as i32
     }
 
