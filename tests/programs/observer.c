@@ -69,6 +69,17 @@ static void destructors(void) {
     }
 }
 
+// No wait has told a tracer that the commands are over, and their events hold references.
+static void references(void) {
+    for (int of_context = 0; of_context < 2; of_context++) {
+        launch(e.queue, e.kernel, 10);
+        CHECK(clFlush(e.queue));
+        sleep(1);
+        if (of_context) SHOW(INFO(cl_uint, clGetContextInfo, e.context, CL_CONTEXT_REFERENCE_COUNT));
+        else SHOW(INFO(cl_uint, clGetCommandQueueInfo, e.queue, CL_QUEUE_REFERENCE_COUNT));
+    }
+}
+
 // Drivers turn each of these down before they look at the pointer.
 static void pointers(void) {
     void *bad = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -126,6 +137,7 @@ int main(int argc, char **argv) {
     work(&e, 1);
     if (!strcmp(argv[1], "queues")) queues();
     if (!strcmp(argv[1], "destructors")) destructors();
+    if (!strcmp(argv[1], "references")) references();
     if (!strcmp(argv[1], "pointers")) pointers();
     if (!strcmp(argv[1], "process")) process();
     return 0;

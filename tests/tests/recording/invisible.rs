@@ -2,7 +2,7 @@
 
 use clscope_tests::{Driver, Lab, Run, on_cpu_drivers, program};
 
-on_cpu_drivers!(queues, destructors, pointers, process, clones_keep_their_names);
+on_cpu_drivers!(queues, destructors, references, pointers, process, clones_keep_their_names);
 
 fn looks_the_same(driver: Driver, aspect: &str) {
     let lab = Lab::on(driver);
@@ -31,6 +31,10 @@ fn queues(driver: Driver) {
 
 fn destructors(driver: Driver) {
     looks_the_same(driver, "destructors");
+}
+
+fn references(driver: Driver) {
+    looks_the_same(driver, "references");
 }
 
 fn pointers(driver: Driver) {
