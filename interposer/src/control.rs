@@ -50,14 +50,22 @@ impl Control {
     }
 
     /// Whether to record what starts at `now`.
-    #[inline(always)]
     pub fn is_recording(&self, session: &Session, now: Ticks) -> bool {
-        if now.0 >= self.due.load(Relaxed)
-            || self.pause.load(Relaxed) != self.seen_pause.load(Relaxed)
-        {
+        if !self.is_current(now) {
             self.update(session, now);
         }
         self.recording.load(Relaxed)
+    }
+
+    /// As `is_recording`, but false also where that has work to do.
+    #[inline(always)]
+    pub fn goes_on_recording(&self, now: Ticks) -> bool {
+        self.is_current(now) && self.recording.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn is_current(&self, now: Ticks) -> bool {
+        now.0 < self.due.load(Relaxed) && self.pause.load(Relaxed) == self.seen_pause.load(Relaxed)
     }
 
     pub fn set_paused(&self, session: &Session, paused: bool) {

@@ -135,7 +135,11 @@ pub unsafe fn invoke(address: Word, args: &[Word]) -> Word {
         }};
         (@word $index:literal) => { Word };
     }
-    if args.len() <= 6 { pass!(0 1 2 3 4 5) } else { pass!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) }
+    match args.len() {
+        ..=6 => pass!(0 1 2 3 4 5),
+        7..=9 => pass!(0 1 2 3 4 5 6 7 8),
+        _ => pass!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),
+    }
 }
 
 pub struct Query<'a> {

@@ -35,7 +35,9 @@ const SETTLED: u8 = 2;
 pub struct Session {
     pub clock: Clock,
     pub control: Control,
-    pub settings: &'static Settings,
+    pub settings: Settings,
+    /// Whether there is no guard, no stack to take and no sanitizer.
+    pub is_plain: bool,
     pub objects: Objects,
     pub queues: Queues,
     pub stacks: Stacks,
@@ -102,7 +104,8 @@ impl Session {
         Some(leak(Self {
             clock,
             control,
-            settings,
+            settings: settings.clone(),
+            is_plain: !(settings.guard_svm || settings.stacks || os::sanitizer::is_present()),
             objects: Objects::new(),
             queues: Queues::default(),
             stacks: Stacks::default(),

@@ -3,12 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 
-use clscope_format::Record;
+use clscope_format::{FunctionId, Record, Ticks};
 
 use crate::contained;
 use crate::os::process::{self, Errno};
+use crate::os::tls;
 use crate::session::Session;
-use crate::store::Stream;
+use crate::store::{Inside, OpenHeader, Stream};
 
 /// Who is running on the thread. Only the program's calls are recorded, which is how a call that
 /// passes through several of our ways in is recorded once.
@@ -29,6 +30,8 @@ pub struct Thread {
     session: Cell<Option<(&'static Session, Errno)>>,
     /// Has no destructor, so that the thread's state outlives every other destructor.
     stream: ManuallyDrop<RefCell<Option<Stream>>>,
+    /// That of the stream's chunk.
+    header: Cell<Option<OpenHeader>>,
     random: Cell<u64>,
 }
 
@@ -39,6 +42,7 @@ thread_local! {
             depth: Cell::new(0),
             session: Cell::new(None),
             stream: ManuallyDrop::new(RefCell::new(None)),
+            header: Cell::new(None),
             random: Cell::new(0),
         }
     };
@@ -61,11 +65,41 @@ impl<T: Copy> Drop for Restore<'_, T> {
     }
 }
 
-impl Thread {
+pub struct Entered<'a> {
+    thread: &'a Thread,
+    depth: u8,
+    outer: Inside,
+}
+
+impl Drop for Entered<'_> {
     #[inline(always)]
+    fn drop(&mut self) {
+        self.thread.depth.set(self.depth);
+        self.thread.set_inside(self.outer);
+    }
+}
+
+impl Thread {
     pub fn current() -> &'static Self {
-        // SAFETY: the value has no destructor, and a reference to it cannot leave its thread.
-        THREAD.with(|thread| unsafe { &*std::ptr::from_ref(thread) })
+        Self::known().unwrap_or_else(|| {
+            let address = THREAD.with(std::ptr::from_ref);
+            tls::set(address.cast());
+            // SAFETY: the value has no destructor, and a reference to it cannot leave its thread.
+            unsafe { &*address }
+        })
+    }
+
+    /// As `current` and quicker, once that has been called.
+    #[inline(always)]
+    pub fn known() -> Option<&'static Self> {
+        // SAFETY: it is null, or what `current` put there.
+        unsafe { tls::get().cast::<Self>().as_ref() }
+    }
+
+    /// The session, if the thread has joined it.
+    #[inline(always)]
+    pub fn session(&self) -> Option<(&'static Session, Errno)> {
+        self.session.get()
     }
 
     #[inline(always)]
@@ -79,7 +113,9 @@ impl Thread {
     #[cold]
     fn attach(&self) {
         let attach = |session: &'static Session| {
-            self.stream.replace(Some(session.take_stream()));
+            let stream = session.take_stream();
+            self.header.set(stream.header());
+            self.stream.replace(Some(stream));
             self.random.set(session.clock.now().0);
             self.session.set(Some((session, Errno::here())));
             process::watch_thread_end();
@@ -93,6 +129,21 @@ impl Thread {
             Ok(Some(stream)) => work(stream),
             _ => T::default(),
         }
+    }
+
+    /// Has the file say which call or callback the thread is in, until the result is dropped.
+    /// `depth` is the thread's, which a caller may know beforehand.
+    #[inline(always)]
+    pub fn enter(&self, depth: u8, function: FunctionId, start: Ticks) -> Entered<'_> {
+        let outer = self.header.get().filter(|_| depth > 0).map(OpenHeader::inside);
+        self.depth.set(depth.wrapping_add(1));
+        self.set_inside(Inside::new(function, start));
+        Entered { thread: self, depth, outer: outer.unwrap_or_default() }
+    }
+
+    #[inline(always)]
+    fn set_inside(&self, inside: Inside) {
+        self.header.get().inspect(|header| header.set_inside(inside));
     }
 
     /// Whether the stream is in the middle of a record.
@@ -128,8 +179,9 @@ impl Thread {
 /// Leaves the thread's stream to the next thread.
 pub fn at_end() {
     let thread = Thread::current();
+    thread.set_inside(Inside::default());
+    thread.header.set(None);
     if let (Some((session, _)), Some(stream)) = (thread.session.take(), thread.stream.take()) {
-        stream.set_inside(Default::default());
         session.return_stream(stream);
     }
 }
@@ -137,6 +189,7 @@ pub fn at_end() {
 pub fn after_fork() {
     let thread = Thread::current();
     thread.session.set(None);
+    thread.header.set(None);
     if let Ok(mut stream) = thread.stream.try_borrow_mut() {
         std::mem::forget(stream.take());
     }

@@ -24,56 +24,101 @@ impl Deltas {
     }
 }
 
-/// Writes past the end of the buffer are dropped and counted, so only `finish` has to check.
-pub struct Encoder<'a> {
-    buffer: &'a mut [u8],
+/// Where a record is written. Bytes that do not fit are lost, and only `finish` has to know.
+pub trait Room {
+    fn put(&mut self, at: usize, bytes: &[u8]);
+
+    /// The bytes in which a whole record can lie.
+    fn usable(&mut self) -> &mut [u8];
+}
+
+impl Room for [u8] {
+    #[inline(always)]
+    fn put(&mut self, at: usize, bytes: &[u8]) {
+        if let Some(place) = self.get_mut(at..at + bytes.len()) {
+            place.copy_from_slice(bytes);
+        }
+    }
+
+    #[inline(always)]
+    fn usable(&mut self) -> &mut [u8] {
+        self
+    }
+}
+
+/// Room for a record of up to half its size. A place beyond that wraps around, so no write of a
+/// number needs a check.
+pub type Window = [u8; 2 * WINDOW_RECORD];
+const WINDOW_RECORD: usize = 256;
+
+impl Room for Window {
+    #[inline(always)]
+    fn put(&mut self, at: usize, bytes: &[u8]) {
+        self[..].put(at % WINDOW_RECORD, bytes);
+    }
+
+    #[inline(always)]
+    fn usable(&mut self) -> &mut [u8] {
+        &mut self[..WINDOW_RECORD]
+    }
+}
+
+pub struct Encoder<'a, R: Room + ?Sized = [u8]> {
+    room: &'a mut R,
     length: usize,
 }
 
-impl<'a> Encoder<'a> {
+impl<'a, R: Room + ?Sized> Encoder<'a, R> {
     /// Starts one record.
     #[inline(always)]
-    pub fn new(buffer: &'a mut [u8]) -> Self {
-        Self { buffer, length: 1 }
+    pub fn new(room: &'a mut R) -> Self {
+        Self { room, length: 1 }
     }
 
-    /// Ends the record and gives its size. If it did not fit, the deltas are spoilt, and the
-    /// chunk can take no more records.
+    /// Ends the record and gives its size. If it did not fit, the deltas are spoilt.
     #[inline(always)]
     pub fn finish(self) -> Option<usize> {
+        let buffer = self.room.usable();
         match self.length - 1 {
-            _ if self.length > self.buffer.len() => None,
-            short @ ..0x80 => {
-                self.buffer[0] = short as u8;
+            short @ ..0x80 if short < buffer.len() => {
+                buffer[0] = short as u8;
                 Some(self.length)
             }
-            long => Self::widen(self.buffer, long),
+            long => widen(buffer, long),
         }
     }
 
-    #[cold]
-    fn widen(buffer: &mut [u8], length: usize) -> Option<usize> {
-        let prefix = (usize::BITS - length.leading_zeros()).div_ceil(7) as usize;
-        buffer.get_mut(..prefix + length)?.copy_within(1..=length, prefix);
-        Encoder { buffer, length: 0 }.int(length as u64);
-        Some(prefix + length)
-    }
-
     #[inline(always)]
-    fn byte(&mut self, byte: u8) {
-        if let Some(place) = self.buffer.get_mut(self.length) {
-            *place = byte;
+    pub fn int(&mut self, value: u64) {
+        if value < 0x80 {
+            self.raw(&[value as u8]);
+        } else {
+            self.wide(value);
         }
-        self.length += 1;
+    }
+
+    /// As `int`, for a time. Whether that takes one byte or two cannot be predicted, so no branch
+    /// decides it.
+    #[inline(always)]
+    fn time(&mut self, value: u64) {
+        if value < 0x4000 {
+            let more = u64::from(value >= 0x80);
+            let bytes = ((value + (value & !0x7f)) | more << 7).to_le_bytes();
+            self.room.put(self.length, &bytes[..1]);
+            self.room.put(self.length + 1, &bytes[1..2]);
+            self.length += 1 + more as usize;
+        } else {
+            self.wide(value);
+        }
     }
 
     #[inline(always)]
-    pub fn int(&mut self, mut value: u64) {
+    fn wide(&mut self, mut value: u64) {
         while value >= 0x80 {
-            self.byte(value as u8 | 0x80);
+            self.raw(&[value as u8 | 0x80]);
             value >>= 7;
         }
-        self.byte(value as u8);
+        self.raw(&[value as u8]);
     }
 
     #[inline(always)]
@@ -87,10 +132,13 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline(always)]
+    fn time_after(&mut self, base: u64, value: u64) {
+        self.time(zigzag(value.wrapping_sub(base) as i64));
+    }
+
+    #[inline(always)]
     fn raw(&mut self, bytes: &[u8]) {
-        if let Some(place) = self.buffer.get_mut(self.length..self.length + bytes.len()) {
-            place.copy_from_slice(bytes);
-        }
+        self.room.put(self.length, bytes);
         self.length += bytes.len();
     }
 
@@ -125,11 +173,11 @@ impl<'a> Encoder<'a> {
         self.raw(kept);
     }
 
-    /// A kernel argument that is an object.
+    /// A kernel argument that is an object, from `Object::pack`.
     #[inline(always)]
-    pub fn object_arg(&mut self, handle: Handle) {
+    pub fn object_arg(&mut self, packed: u64) {
         self.int(OBJECT_HEAD);
-        self.handle(handle);
+        self.int(packed);
     }
 
     /// All of a call but its body, for which the caller writes each argument, the return value
@@ -137,8 +185,8 @@ impl<'a> Encoder<'a> {
     #[inline(always)]
     pub fn call(&mut self, call: &Call<'_>, deltas: &mut Deltas) {
         self.int(tag::CALL + call.function.index() as u64);
-        self.after(deltas.call_end, call.start.0);
-        self.int(call.end.0.wrapping_sub(call.start.0));
+        self.time_after(deltas.call_end, call.start.0);
+        self.time(call.end.0.wrapping_sub(call.start.0));
         deltas.call_end = call.end.0;
         self.int(
             call.error.map_or(0, |_| Call::FAILED)
@@ -161,7 +209,7 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn times(&mut self, times: &Times, deltas: &mut Deltas) {
         self.int(tag::TIMES);
         self.int(times.queue);
@@ -178,7 +226,7 @@ impl<'a> Encoder<'a> {
         }
         for (index, stamp) in times.stamps.iter().enumerate() {
             if let Some(stamp) = stamp {
-                self.after(deltas.stamp_base(index), stamp.0);
+                self.time_after(deltas.stamp_base(index), stamp.0);
                 deltas.stamps[index] = stamp.0;
             }
         }
@@ -226,4 +274,13 @@ impl<'a> Encoder<'a> {
         ints.iter().for_each(|value| self.int(*value));
         texts.iter().for_each(|text| self.bytes(text));
     }
+}
+
+/// Moves a record of `length` bytes up, to make room for a length of more than one byte.
+#[cold]
+fn widen(buffer: &mut [u8], length: usize) -> Option<usize> {
+    let prefix = (usize::BITS - length.leading_zeros()).div_ceil(7) as usize;
+    buffer.get_mut(..prefix.max(1) + length)?.copy_within(1..=length, prefix);
+    Encoder { room: buffer, length: 0 }.int(length as u64);
+    Some(prefix + length)
 }

@@ -72,6 +72,7 @@ impl ObjectKind {
 }
 
 const KIND_BITS: u32 = 5;
+const KIND_MASK: u64 = (1 << KIND_BITS) - 1;
 
 /// An object of one process. Numbers count from 1 within a kind and are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -92,6 +93,13 @@ impl Object {
     #[inline]
     pub const fn pack(self) -> u64 {
         self.number << KIND_BITS | self.kind as u64
+    }
+
+    /// The inverse of `pack`, for an object that must be of this kind.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn unpack_as(word: u64, kind: ObjectKind) -> Option<Self> {
+        (word & KIND_MASK == kind as u64).then_some(Self::new(kind, word >> KIND_BITS))
     }
 }
 
@@ -125,7 +133,7 @@ impl Handle {
     #[inline]
     pub fn unpack(word: u64) -> Self {
         let number = word >> KIND_BITS;
-        match ObjectKind::from_code(word & ((1 << KIND_BITS) - 1)) {
+        match ObjectKind::from_code(word & KIND_MASK) {
             Some(kind) => Self::Object(Object { kind, number }),
             None if word == 0 => Self::Null,
             None => Self::Address(number),

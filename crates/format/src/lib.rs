@@ -44,7 +44,7 @@ pub use api::FunctionId;
 pub use call::{Binding, Call, Enqueued};
 pub use decode::Records;
 #[doc(hidden)]
-pub use encode::{Deltas, Encoder};
+pub use encode::{Deltas, Encoder, Room, Window};
 #[cfg(feature = "files")]
 pub use file::{Chunk, ChunkReader, FileError, TraceFile};
 #[cfg(feature = "files")]

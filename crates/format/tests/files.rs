@@ -151,7 +151,7 @@ proptest! {
 
 fn encoded(write: impl FnOnce(&mut Encoder<'_>)) -> Vec<u8> {
     let mut buffer = vec![0; 256];
-    let mut encoder = Encoder::new(&mut buffer);
+    let mut encoder = Encoder::new(&mut buffer[..]);
     write(&mut encoder);
     let length = encoder.finish().unwrap();
     buffer[..length].into()

@@ -6,15 +6,33 @@ use clscope_format::Ticks;
 use clscope_format::api::{Returns, Role};
 
 use super::{Invocation, Outcome, Request};
-use crate::objects::address;
-use crate::os::memory::Memory;
+use crate::objects::{Argument, address};
+use crate::os::memory::{self, Memory};
+use crate::os::process::Errno;
 use crate::queue::{self, Why};
-use crate::{Word, cl};
+use crate::{Word, cl, contained};
 
 impl Invocation<'_> {
-    /// Gives the result that the program is to see.
-    #[inline(always)]
-    pub(super) fn conclude(&self, request: &Request<'_>, result: Word, span: Range<Ticks>) -> Word {
+    /// Gives the result that the program is to see, and leaves `errno` as the driver did.
+    ///
+    /// # Safety
+    /// The arguments are the program's own.
+    pub(super) unsafe fn finish(
+        &self,
+        request: &Request<'_>,
+        result: Word,
+        span: Range<Ticks>,
+    ) -> Word {
+        let concluded = Errno::kept(|| contained(|| self.conclude(request, result, span)));
+        let event = request.outputs.event.get();
+        if let Some(index) = self.layout().event.filter(|_| event != 0) {
+            // SAFETY: the driver would have put the event there.
+            unsafe { memory::store(self.args[index], event) };
+        }
+        concluded.unwrap_or(result)
+    }
+
+    fn conclude(&self, request: &Request<'_>, result: Word, span: Range<Ticks>) -> Word {
         let session = self.scope.session;
         let mut outcome = self.outcome(request, result);
         self.number_new_objects(request, &mut outcome);
@@ -25,24 +43,26 @@ impl Invocation<'_> {
                 self.built(&outcome)
             }
             _ if outcome.error.is_some() => {}
-            Role::SetArg => self.argument_set(&mut outcome),
-            Role::SetPointerArg => self.bind(address(self.args[2])),
+            Role::SetArg => {
+                outcome.argument = Argument::of(&session.objects, self.args[2], self.args[3]);
+                self.bind(outcome.argument.binding());
+            }
+            Role::SetPointerArg => self.bind(address(self.args[2]).pack()),
             Role::Lookup => outcome.result = self.looked_up(result),
             _ => self.succeeded(&outcome),
         }
         let recorded =
             request.recorded && (outcome.command.is_some() || !session.settings.no_calls);
         if recorded {
-            self.record(request, &outcome, span);
+            self.record(&outcome, span);
         }
         self.collect(request, &outcome, own, Why::Finished { waited: recorded });
-        if let Some(guard) = session.guard.as_ref().filter(|_| self.role() != Role::SetArg) {
+        if let Some(guard) = &session.guard {
             guard.after(self, &outcome, own);
         }
         outcome.result
     }
 
-    #[inline(always)]
     fn outcome(&self, request: &Request<'_>, result: Word) -> Outcome {
         let (returns, role) = (self.function.info().returns, self.role());
         let code = || {
@@ -68,7 +88,6 @@ impl Invocation<'_> {
     }
 
     /// Fetches the times of the commands that the program now knows to be finished.
-    #[inline(always)]
     fn collect(
         &self,
         request: &Request<'_>,
@@ -82,9 +101,11 @@ impl Invocation<'_> {
                 .inspect(|reach| queue::collect(scope, *reach, why))
         };
         match self.role() {
-            Role::Enqueue(_) => {
-                own.into_iter().for_each(|own| queue::after_enqueue(self, own, why))
-            }
+            Role::Enqueue(_) => match own {
+                Some(own) if self.is_blocking() => queue::collect(scope, own, why),
+                Some(own) => queue::poll_sometimes(scope, own),
+                None => {}
+            },
             Role::Finish => {
                 request.awaited.into_iter().for_each(|reach| queue::collect(scope, reach, why))
             }

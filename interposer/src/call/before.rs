@@ -10,7 +10,6 @@ use crate::queue::{self, Why};
 use crate::{Word, cl};
 
 impl Invocation<'_> {
-    #[inline(always)]
     pub(super) fn prepare(&self, request: &mut Request<'_>, now: Ticks) {
         let (session, layout) = (self.scope.session, self.layout());
         request.recorded = session.control.is_recording(session, now);

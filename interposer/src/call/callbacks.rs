@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use clscope_format::api::{CallbackKind, Kind, id};
 use clscope_format::{FunctionId, ObjectKind};
 
-use super::{Invocation, Outcome, Outputs, Request};
+use super::{Invocation, Outcome, Request};
 use crate::driver::{Driver, invoke};
 use crate::objects::{Scope, program};
 use crate::os::memory::Memory;
@@ -102,13 +102,12 @@ unsafe fn run(held: *mut Ticket, args: &[Word]) {
     });
     let Some((scope, start, recorded)) = entered else { return program() };
     let call = Invocation { scope, function, args: &args[..function.info().params.len()] };
-    call.enclose(start, program);
+    let inside = thread.enter(thread.depth.get(), function, start);
+    program();
+    drop(inside);
     let end = scope.session.clock.now();
     if recorded {
-        let outputs = &Outputs::default();
-        let request = Request::new(args, outputs);
-        thread
-            .aside(|_| call.record(&request, &Outcome::new(0, None, Memory::Suspect), start..end));
+        thread.aside(|_| call.record(&Outcome::new(0, None, Memory::Suspect), start..end));
     }
 }
 

@@ -6,11 +6,10 @@ use clscope_format::{FunctionId, Handle, MAX_TEXT, NoteKind, ObjectKind};
 use super::{Invocation, Outcome, Request, masks};
 use crate::objects::program;
 use crate::os::memory::Memory;
-use crate::queue::{self};
+use crate::queue;
 use crate::{Word, entry};
 
 impl Invocation<'_> {
-    #[inline(always)]
     pub(super) fn number_new_objects(&self, request: &Request<'_>, outcome: &mut Outcome) {
         let (scope, info) = (self.scope, self.function.info());
         if let (Returns::New(kind), made @ 1..) = (info.returns, outcome.result) {
@@ -25,9 +24,9 @@ impl Invocation<'_> {
         if let Some(index) = self.layout().handles_out.filter(|_| outcome.error.is_none())
             && let Kind::HandlesOut(kind) = info.params[index].kind
         {
-            for handle in
-                self.list(Some(index), Memory::Trusted).take(self.handles_given(request, index))
-            {
+            let given = Memory::Trusted.uint(request.args[index + 1], 0).unwrap_or(0) as usize;
+            outcome.handles_given = given.min(self.count_before(index));
+            for handle in self.list(Some(index), Memory::Trusted).take(outcome.handles_given) {
                 if self.role() == Role::Query {
                     scope.met(handle, kind);
                 } else {
@@ -37,37 +36,12 @@ impl Invocation<'_> {
         }
     }
 
-    /// How many handles the driver put into the list at `index`.
-    pub(super) fn handles_given(&self, request: &Request<'_>, index: usize) -> usize {
-        (Memory::Trusted.uint(request.args[index + 1], 0).unwrap_or(0) as usize)
-            .min(self.count_before(index))
-    }
-
-    #[inline(always)]
-    pub(super) fn argument_set(&self, outcome: &mut Outcome) {
-        let word = if self.args[2] == size_of::<Word>() {
-            Memory::Trusted.word(self.args[3], 0)
-        } else {
-            None
-        };
-        let object = word.and_then(|word| self.scope.session.objects.handle(word).object());
-        let object = object.filter(|object| {
-            object.kind.is_memory()
-                || matches!(object.kind, ObjectKind::Sampler | ObjectKind::Queue)
-        });
-        outcome.argument = object.map_or(Handle::Null, Handle::Object);
-        self.bind(
-            object.filter(|object| object.kind.is_memory()).map_or(Handle::Null, Handle::Object),
-        );
-    }
-
-    #[inline(always)]
-    pub(super) fn bind(&self, memory: Handle) {
+    pub(super) fn bind(&self, packed: u64) {
         let kernel = self.scope.kernel_of(self.args[0]).or_else(|| {
-            self.scope.met(self.args[0], ObjectKind::Kernel);
+            self.scope.meet(self.args[0], ObjectKind::Kernel, 0);
             self.scope.kernel_of(self.args[0])
         });
-        kernel.inspect(|kernel| kernel.bind(self.args[1] as u32, memory));
+        kernel.inspect(|kernel| kernel.bind(self.args[1] as u32, packed));
     }
 
     pub(super) fn succeeded(&self, outcome: &Outcome) {
@@ -78,9 +52,7 @@ impl Invocation<'_> {
                 if let (Some(source), Some(clone)) =
                     (scope.kernel_of(subject), scope.kernel_of(outcome.result))
                 {
-                    source
-                        .bindings()
-                        .for_each(|binding| clone.bind(binding.index as u32, binding.memory));
+                    source.bindings().for_each(|(index, packed)| clone.bind(index, packed));
                 }
             }
             (Role::Retain, _) if self.function == id::clRetainCommandQueue => {

@@ -41,7 +41,6 @@ static LAYOUTS: [Layout; COUNT] = {
 };
 
 impl Layout {
-    #[inline(always)]
     pub fn of(function: FunctionId) -> &'static Self {
         &LAYOUTS[function.index()]
     }

@@ -3,51 +3,37 @@
 use std::ops::Range;
 
 use clscope_format::api::{CommandKind, Kind, Returns, Role};
-use clscope_format::{Absent, Call, Encoder, Handle, MAX_LIST, MAX_TEXT, ObjectKind, Ticks};
+use clscope_format::{
+    Absent, Call, Encoder, FunctionId, MAX_LIST, MAX_TEXT, Object, ObjectKind, Room, Ticks,
+};
 
-use super::{Invocation, Outcome, Request};
+use super::{Invocation, Outcome};
 use crate::Word;
+use crate::objects::{Argument, Kernel, address};
 use crate::os::memory::{self, Memory};
 use crate::queue::command_buffer;
+use crate::session::Session;
 
 impl Invocation<'_> {
-    #[inline(always)]
-    pub(super) fn record(&self, request: &Request<'_>, outcome: &Outcome, span: Range<Ticks>) {
+    #[inline(never)]
+    pub(super) fn record(&self, outcome: &Outcome, span: Range<Ticks>) {
         let (session, thread) = (self.scope.session, self.scope.thread);
         let head = Call {
-            function: self.function,
-            start: span.start,
-            // A thread that moves to another core can see the counter step back a little.
-            end: span.end.max(span.start),
             depth: thread.depth.get(),
             error: outcome.error,
             stack: (session.settings.stacks && self.has_call_site(outcome))
                 .then(|| session.stacks.capture(session)),
             command: outcome.command,
-            body: &[],
+            ..head(self.function, &span)
         };
-        match self.role() {
-            Role::Append(kind) if kind != CommandKind::Kernel && command_buffer::is_old(self) => {
-                self.write_old_signature(&head, request, outcome);
-            }
-            _ => self.write(&head, request, outcome),
-        }
-    }
-
-    #[inline(always)]
-    fn write(&self, head: &Call<'_>, request: &Request<'_>, outcome: &Outcome) {
-        self.scope.thread.with_stream(
-            #[inline(always)]
-            |stream| {
-                stream.write(
-                    #[inline(always)]
-                    |encoder, deltas| {
-                        encoder.call(head, deltas);
-                        self.body(encoder, request, outcome);
-                    },
-                );
-            },
-        );
+        let padded = self.with_new_signature();
+        let call = Invocation { args: padded.as_deref().unwrap_or(self.args), ..*self };
+        thread.with_stream(|stream| {
+            stream.write(|encoder, deltas| {
+                encoder.call(&head, deltas);
+                call.body(encoder, outcome);
+            });
+        });
     }
 
     fn has_call_site(&self, outcome: &Outcome) -> bool {
@@ -62,27 +48,18 @@ impl Invocation<'_> {
     }
 
     /// Before version 0.9.5, the functions that fill a command buffer had no `properties`.
-    #[cold]
-    fn write_old_signature(&self, head: &Call<'_>, request: &Request<'_>, outcome: &Outcome) {
+    fn with_new_signature(&self) -> Option<Vec<Word>> {
         const PROPERTIES: usize = 2;
-        let args =
-            [&self.args[..PROPERTIES], &[0], &self.args[PROPERTIES..self.args.len() - 1]].concat();
-        Invocation { args: &args, ..*self }.write(head, request, outcome);
+        let is_old = matches!(self.role(), Role::Append(kind) if kind != CommandKind::Kernel)
+            && command_buffer::is_old(self);
+        is_old.then(|| {
+            [&self.args[..PROPERTIES], &[0], &self.args[PROPERTIES..self.args.len() - 1]].concat()
+        })
     }
 
-    #[inline(always)]
-    fn body(&self, encoder: &mut Encoder<'_>, request: &Request<'_>, outcome: &Outcome) {
-        // The first few are written out, so that they fold away where the function is a constant.
-        macro_rules! first {
-            ($($index:literal)*) => {$(
-                if $index < self.args.len() {
-                    self.param($index, encoder, request, outcome);
-                }
-            )*};
-        }
-        first!(0 1 2 3 4 5 6 7 8);
-        for index in 9..self.args.len() {
-            self.param(index, encoder, request, outcome);
+    fn body(&self, encoder: &mut Encoder<'_>, outcome: &Outcome) {
+        for index in 0..self.args.len() {
+            self.param(index, encoder, outcome);
         }
         match self.function.info().returns {
             Returns::New(_) => encoder.handle(outcome.made),
@@ -90,20 +67,14 @@ impl Invocation<'_> {
             Returns::Status | Returns::Nothing => {}
         }
         if let Role::Enqueue(CommandKind::Kernel) | Role::Append(CommandKind::Kernel) = self.role()
+            && let Some(kernel) = self.kernel()
         {
-            self.bindings(encoder);
+            bindings(encoder, kernel);
         }
     }
 
-    #[inline(always)]
-    fn param(
-        &self,
-        index: usize,
-        encoder: &mut Encoder<'_>,
-        request: &Request<'_>,
-        outcome: &Outcome,
-    ) {
-        let word = self.args[index];
+    fn param(&self, index: usize, encoder: &mut Encoder<'_>, outcome: &Outcome) {
+        let (word, memory) = (self.args[index], outcome.memory);
         match self.function.info().params[index].kind {
             Kind::ErrorOut => {}
             Kind::Uint | Kind::Bool | Kind::Blocking | Kind::Enum => {
@@ -113,57 +84,33 @@ impl Invocation<'_> {
             Kind::Size | Kind::Length | Kind::Flags(_) | Kind::Pointer | Kind::Callback(_) => {
                 encoder.int(word as u64)
             }
-            Kind::Handle(kind) => encoder.handle(self.name(word, kind, outcome.memory)),
+            Kind::Handle(kind) => encoder.int(self.name(word, kind, memory)),
             Kind::EventOut => encoder.handle(outcome.made),
-            _ if word == 0 => encoder.absent(Absent::Null),
-            Kind::ArgValue if outcome.argument != Handle::Null => {
-                encoder.object_arg(outcome.argument)
-            }
-            Kind::ArgValue if self.scope.session.settings.private => {
-                encoder.absent(Absent::Unknown)
-            }
+            Kind::Sizes(back) => sizes(encoder, word, self.args[index - back] as u32, memory),
             Kind::ArgValue => {
-                match outcome.memory.bytes(word, self.args[index - 1].min(MAX_TEXT + 1)) {
-                    // With a constant length, the copy of a common scalar is one instruction.
-                    Some(bytes) if bytes.len() == 4 => encoder.text(&bytes[..4]),
-                    Some(bytes) if bytes.len() == 8 => encoder.text(&bytes[..8]),
-                    Some(bytes) => encoder.text(&bytes),
-                    None => encoder.absent(Absent::Unknown),
-                }
+                let value = (word, self.args[index - 1]);
+                argument(encoder, self.scope.session, outcome.argument, value, memory);
             }
-            Kind::Sizes(back) if outcome.memory == Memory::Trusted => {
-                list::<8>(
-                    encoder,
-                    Memory::Trusted,
-                    word,
-                    self.count_before(index + 1 - back),
-                    |_, size| size,
-                );
-            }
-            kind => {
-                if self.pointee(index, kind, encoder, request, outcome).is_none() {
-                    encoder.absent(Absent::Unknown);
-                }
-            }
+            kind => pointer(encoder, word, |encoder| self.pointee(index, kind, encoder, outcome)),
         }
     }
 
-    #[inline(always)]
-    fn name(&self, handle: Word, kind: ObjectKind, memory: Memory) -> Handle {
+    /// The packed name of a handle.
+    fn name(&self, handle: Word, kind: ObjectKind, memory: Memory) -> u64 {
         match memory {
-            Memory::Trusted => self.scope.met(handle, kind),
-            Memory::Suspect => self.scope.session.objects.handle(handle),
+            Memory::Trusted => self.scope.met(handle, kind).pack(),
+            Memory::Suspect => {
+                self.scope.session.objects.any(handle).map_or(address(handle).pack(), Object::pack)
+            }
         }
     }
 
     /// Writes what a pointer points to, or nothing if that cannot be read.
-    #[inline(never)]
     fn pointee(
         &self,
         index: usize,
         kind: Kind,
         encoder: &mut Encoder<'_>,
-        request: &Request<'_>,
         outcome: &Outcome,
     ) -> Option<()> {
         let (address, memory) = (self.args[index], outcome.memory);
@@ -176,18 +123,15 @@ impl Invocation<'_> {
         };
         let handles = |encoder: &mut Encoder<'_>, count, kind| {
             list::<8>(encoder, memory, address, count, |_, handle| {
-                self.name(handle as Word, kind, memory).pack()
+                self.name(handle as Word, kind, memory)
             })
         };
         match kind {
             Kind::Handles(kind) => handles(encoder, self.count_before(index), kind),
             Kind::WaitList => handles(encoder, self.count_before(index), ObjectKind::Event),
-            Kind::HandlesOut(kind) if succeeded => {
-                handles(encoder, self.handles_given(request, index), kind)
-            }
+            Kind::HandlesOut(kind) if succeeded => handles(encoder, outcome.handles_given, kind),
             Kind::UintOut if succeeded => uints(encoder, 1),
             Kind::SizeOut if succeeded => longs(encoder, 1),
-            Kind::Sizes(back) => longs(encoder, self.count_before(index + 1 - back)),
             Kind::Pointers => longs(encoder, self.count_before(index)),
             Kind::Uints => uints(encoder, self.count_before(index)),
             Kind::Origin | Kind::Region => longs(encoder, 3),
@@ -205,28 +149,89 @@ impl Invocation<'_> {
             _ => None,
         }
     }
+}
 
-    fn bindings(&self, encoder: &mut Encoder<'_>) {
-        let Some(kernel) =
-            self.layout().kernel.and_then(|index| self.scope.kernel_of(self.args[index]))
-        else {
-            return;
-        };
-        // Another thread may be setting arguments, against the rules. The list stays well-formed.
-        let count = kernel.bindings().count();
-        encoder.list(2 * count, false);
-        let pairs = kernel.bindings().map(|binding| (binding.index, binding.memory));
-        for (index, memory) in pairs.chain(std::iter::repeat((0, Handle::Null))).take(count) {
-            encoder.int(index);
-            encoder.handle(memory);
-        }
+/// That of a call which succeeded, outside any other.
+#[inline(always)]
+pub(super) fn head(function: FunctionId, span: &Range<Ticks>) -> Call<'static> {
+    // A thread that moves to another core can see the counter step back a little.
+    let (start, end) = (span.start, span.end.max(span.start));
+    Call { function, start, end, depth: 0, error: None, stack: None, command: None, body: &[] }
+}
+
+/// Has `contents` write what lies at `address`, or else says why there is nothing.
+#[inline(always)]
+fn pointer<R: Room + ?Sized>(
+    encoder: &mut Encoder<'_, R>,
+    address: Word,
+    contents: impl FnOnce(&mut Encoder<'_, R>) -> Option<()>,
+) {
+    if address == 0 {
+        encoder.absent(Absent::Null);
+    } else if contents(encoder).is_none() {
+        encoder.absent(Absent::Unknown);
+    }
+}
+
+#[inline(always)]
+pub(super) fn sizes<R: Room + ?Sized>(
+    encoder: &mut Encoder<'_, R>,
+    address: Word,
+    count: u32,
+    memory: Memory,
+) {
+    pointer(
+        encoder,
+        address,
+        #[inline(always)]
+        |encoder| list::<8>(encoder, memory, address, count as usize, |_, size| size),
+    );
+}
+
+/// The value of a kernel's argument, from its address and size.
+#[inline(always)]
+pub(super) fn argument<R: Room + ?Sized>(
+    encoder: &mut Encoder<'_, R>,
+    session: &Session,
+    argument: Argument,
+    (address, size): (Word, usize),
+    memory: Memory,
+) {
+    pointer(
+        encoder,
+        address,
+        #[inline(always)]
+        |encoder| {
+            match (argument.object(), size) {
+                (Some(object), _) => encoder.object_arg(object),
+                _ if session.settings.private => return None,
+                // With a constant length, the copy of a common scalar is one instruction.
+                (None, 4) => encoder.text(&memory.uint(address, 0)?.to_ne_bytes()),
+                (None, 8) => encoder.text(&memory.word(address, 0)?.to_ne_bytes()),
+                (None, _) => encoder.text(&memory.bytes(address, size.min(MAX_TEXT + 1))?),
+            }
+            Some(())
+        },
+    );
+}
+
+#[inline(always)]
+pub(super) fn bindings<R: Room + ?Sized>(encoder: &mut Encoder<'_, R>, kernel: &Kernel) {
+    // Another thread may be setting arguments, against the rules. The list stays well-formed.
+    let count = kernel.bindings().count();
+    encoder.list(2 * count, false);
+    let mut bindings = kernel.bindings();
+    for _ in 0..count {
+        let (index, packed) = bindings.next().unwrap_or_default();
+        encoder.int(index.into());
+        encoder.int(packed);
     }
 }
 
 /// Writes a list of numbers of `N` bytes each, through `map`, which gets their place too.
 #[inline(always)]
 fn list<const N: usize>(
-    encoder: &mut Encoder<'_>,
+    encoder: &mut Encoder<'_, impl Room + ?Sized>,
     memory: Memory,
     address: Word,
     count: usize,

@@ -38,7 +38,7 @@ unsafe extern "C" fn clscope_mark(name: Word) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clscope_name(handle: Word, name: Word) {
     Thread::current().aside(|session| {
-        if let Some(object) = session.objects.handle(handle).object() {
+        if let Some(object) = session.objects.any(handle) {
             session.fact(object, 0, key::LABEL, &text(name));
         }
     });

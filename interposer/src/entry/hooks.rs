@@ -12,7 +12,7 @@ macro_rules! export {
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($param: Word),*) -> Word {
             // SAFETY: the arguments are the program's own.
-            unsafe { intercept(id::$name, Slot::of(id::$name, EXPORT), &[$($param),*]) }
+            unsafe { intercept(id::$name, Slot::of(id::$name, EXPORT), [$($param),*]) }
         }
     };
     ($other:ident $name:ident($($param:ident)*)) => {};
@@ -23,7 +23,7 @@ macro_rules! hooks {
     ($linkage:ident $name:ident($($param:ident)*)) => {{
         unsafe extern "C-unwind" fn hook<const SLOT: usize>($($param: Word),*) -> Word {
             // SAFETY: the arguments are the program's own.
-            unsafe { intercept(id::$name, Slot::of(id::$name, SLOT), &[$($param),*]) }
+            unsafe { intercept(id::$name, Slot::of(id::$name, SLOT), [$($param),*]) }
         }
         [hook::<1> as _, hook::<2> as _, hook::<3> as _, hook::<4> as _, hook::<5> as _, hook::<6> as _, hook::<7> as _]
     }};

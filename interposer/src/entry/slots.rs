@@ -37,16 +37,22 @@ impl Slot {
     /// The real function, and the driver that it belongs to.
     #[inline(always)]
     pub fn target(&self, function: FunctionId) -> Option<(Word, &'static Driver)> {
-        let driver = self.driver.get().or_else(|| self.bind(function))?;
+        self.known_target().or_else(|| self.bind(function))
+    }
+
+    /// As `target`, unless that would have to be looked for.
+    #[inline(always)]
+    pub fn known_target(&self) -> Option<(Word, &'static Driver)> {
+        let driver = self.driver.get()?;
         Some((self.target.load(Acquire), driver))
     }
 
     #[cold]
-    fn bind(&self, function: FunctionId) -> Option<&'static Driver> {
+    fn bind(&self, function: FunctionId) -> Option<(Word, &'static Driver)> {
         let (target, driver) =
             Errno::kept(|| crate::contained(|| symbols::behind_export(function)))??;
         self.target.store(target, Release);
-        Some(self.driver.get_or(driver))
+        Some((target, self.driver.get_or(driver)))
     }
 }
 

@@ -6,10 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize};
 
 use clscope_format::api::id;
-use clscope_format::{Binding, Handle, Object, ObjectKind, key};
+use clscope_format::{Handle, Object, ObjectKind, key};
 
-use super::{Node, Scope};
+use super::{Node, Objects, Scope};
 use crate::config::Config;
+use crate::os::memory::Memory;
 use crate::queue::Queue;
 use crate::shared::{Link, leak, lock};
 use crate::{Word, cl, words};
@@ -38,6 +39,47 @@ pub struct Kernel {
     args: Box<[AtomicU64]>,
 }
 
+/// The object that a kernel's argument stands for, packed, and whether that is memory.
+#[derive(Clone, Copy)]
+pub struct Argument(u64, bool);
+
+impl Argument {
+    /// An argument that is no object.
+    pub const VALUE: Self = Self(Handle::Null.pack(), false);
+
+    /// For a size and a value that the driver has accepted.
+    #[inline(always)]
+    pub fn of(objects: &Objects, size: usize, value: Word) -> Self {
+        let word = (size == size_of::<Word>()).then(|| Memory::Trusted.word(value, 0)).flatten();
+        match word.and_then(|word| objects.any(word)) {
+            Some(object) if object.kind.is_memory() => Self(object.pack(), true),
+            Some(object) if matches!(object.kind, ObjectKind::Sampler | ObjectKind::Queue) => {
+                Self(object.pack(), false)
+            }
+            _ => Self::VALUE,
+        }
+    }
+
+    #[inline(always)]
+    pub fn object(self) -> Option<u64> {
+        Some(self.0).filter(|packed| *packed != Self::VALUE.0)
+    }
+
+    /// What `Kernel::bind` takes.
+    #[inline(always)]
+    pub fn binding(self) -> u64 {
+        if self.1 { self.0 } else { Self::VALUE.0 }
+    }
+}
+
+impl Entry {
+    /// False if what it needs of that queue's device may still have to be recorded.
+    #[inline(always)]
+    pub fn is_described_for(&self, queue: &Queue) -> bool {
+        self.last_device.load(Relaxed) == queue.device.1
+    }
+}
+
 impl Kernel {
     #[inline(always)]
     fn args(&self) -> &[AtomicU64] {
@@ -45,16 +87,15 @@ impl Kernel {
     }
 
     #[inline(always)]
-    pub fn bind(&self, index: u32, memory: Handle) {
-        self.args.get(index as usize).inspect(|arg| arg.store(memory.pack(), Relaxed));
+    pub fn bind(&self, index: u32, packed: u64) {
+        self.args.get(index as usize).inspect(|arg| arg.store(packed, Relaxed));
     }
 
-    #[inline]
-    pub fn bindings(&self) -> impl Iterator<Item = Binding> {
-        let all = (0..)
-            .zip(self.args())
-            .map(|(index, arg)| Binding { index, memory: Handle::unpack(arg.load(Relaxed)) });
-        all.filter(|binding| binding.memory != Handle::Null)
+    /// The index and the packed handle of each argument that is memory.
+    #[inline(always)]
+    pub fn bindings(&self) -> impl Iterator<Item = (u32, u64)> {
+        let all = (0..).zip(self.args()).map(|(index, arg)| (index, arg.load(Relaxed)));
+        all.filter(|(_, packed)| *packed != Handle::Null.pack())
     }
 }
 
@@ -123,15 +164,10 @@ impl Scope {
     }
 
     /// Records what the kernel needs of a device, when it first runs there.
-    #[inline(always)]
     pub fn launched(self, kernel: Word, entry: &Entry, queue: &Queue) {
-        if entry.last_device.load(Relaxed) != queue.device.1 {
-            self.entry_resources(kernel, entry, queue);
+        if entry.is_described_for(queue) {
+            return;
         }
-    }
-
-    #[cold]
-    fn entry_resources(self, kernel: Word, entry: &Entry, queue: &Queue) {
         let (device, number) = queue.device;
         entry.last_device.store(number, Relaxed);
         let mut described = lock(&entry.described_on);

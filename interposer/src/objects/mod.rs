@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use clscope_format::{Handle, Object, ObjectKind};
 
-pub use kernel::{Entry, Kernel};
+pub use kernel::{Argument, Entry, Kernel};
 pub use table::Node;
 
 use crate::Word;
@@ -49,7 +49,7 @@ impl Objects {
         self.last_number[kind as usize].load(Relaxed)
     }
 
-    /// The node of `handle`, if it is known as that kind. Any memory object does for another.
+    /// The node of `handle`, if it is known as that kind.
     #[inline(always)]
     pub fn node(&self, handle: Word, kind: ObjectKind) -> Option<&'static Node> {
         self.find(handle, kind).map(|(node, _)| node)
@@ -58,15 +58,13 @@ impl Objects {
     #[inline(always)]
     pub fn find(&self, handle: Word, kind: ObjectKind) -> Option<(&'static Node, Object)> {
         let node = self.table.get(handle)?;
-        let object = node.object()?;
-        (object.kind == kind || object.kind.is_memory() && kind.is_memory())
-            .then_some((node, object))
+        Some((node, node.object_as(kind)?))
     }
 
     /// What `handle` stands for, of whatever kind.
     #[inline(always)]
-    pub fn handle(&self, handle: Word) -> Handle {
-        self.table.get(handle).and_then(Node::object).map_or(address(handle), Handle::Object)
+    pub fn any(&self, handle: Word) -> Option<Object> {
+        self.table.get(handle)?.object()
     }
 
     /// Gives `handle` a new number, whatever it stood for before.

@@ -6,7 +6,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use clscope_format::{Handle, Object};
+use clscope_format::{Handle, Object, ObjectKind};
 
 use super::Kernel;
 use crate::Word;
@@ -39,6 +39,13 @@ impl Node {
     #[inline(always)]
     pub fn object(&self) -> Option<Object> {
         Handle::unpack(self.object.load(Acquire)).object()
+    }
+
+    /// Its object, if it is of that kind. Any memory object does for another.
+    #[inline(always)]
+    pub fn object_as(&self, kind: ObjectKind) -> Option<Object> {
+        Object::unpack_as(self.object.load(Acquire), kind)
+            .or_else(|| self.object().filter(|object| kind.is_memory() && object.kind.is_memory()))
     }
 
     pub(super) fn reset(&self, object: Object) {

@@ -44,6 +44,7 @@ impl Clock {
     }
 }
 
+#[cfg_attr(target_arch = "x86_64", cold)]
 pub fn raw_ns() -> u64 {
     nanoseconds(libc::CLOCK_MONOTONIC_RAW)
 }

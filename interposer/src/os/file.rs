@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, IoSlice};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -60,7 +60,7 @@ impl OutputFile {
     }
 
     /// Writes the pieces one after another.
-    pub fn write(&self, offset: u64, pieces: &[&[u8]]) -> io::Result<()> {
+    pub fn write(&self, offset: u64, pieces: [&[u8]; 2]) -> io::Result<()> {
         let _guard = Uninterrupted::new();
         self.open_and_write(offset, pieces).map(drop)
     }
@@ -69,7 +69,7 @@ impl OutputFile {
     /// be a SIGBUS in the program.
     pub fn map(&self, offset: u64, bytes: &[u8]) -> io::Result<NonNull<u8>> {
         let _guard = Uninterrupted::new();
-        let file = self.open_and_write(offset, &[bytes])?;
+        let file = self.open_and_write(offset, [bytes, &[]])?;
         let access = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: a new mapping, at an address of the kernel's choice.
         let address = unsafe {
@@ -87,7 +87,7 @@ impl OutputFile {
             .ok_or_else(io::Error::last_os_error)
     }
 
-    fn open_and_write(&self, mut offset: u64, pieces: &[&[u8]]) -> io::Result<File> {
+    fn open_and_write(&self, mut offset: u64, pieces: [&[u8]; 2]) -> io::Result<File> {
         // Past the limit a write would raise SIGXFSZ.
         if offset + pieces.iter().map(|piece| piece.len() as u64).sum::<u64>() > size_limit() {
             return Err(io::Error::new(
@@ -99,9 +99,17 @@ impl OutputFile {
         if identity(&file)? != self.identity {
             return Err(io::Error::other("another file has taken its name"));
         }
+        // In one write the kernel can take one large page for all of it, which saves a quarter.
+        let slices = pieces.map(IoSlice::new);
+        // SAFETY: an `IoSlice` has the layout of an `iovec`.
+        let written =
+            unsafe { libc::pwritev(file.as_raw_fd(), slices.as_ptr().cast(), 2, offset as i64) };
+        // The rest of a write that was cut short, or else its error.
+        let mut done = written.max(0) as usize;
         for piece in pieces {
-            file.write_all_at(piece, offset)?;
-            offset += piece.len() as u64;
+            let skipped = done.min(piece.len());
+            file.write_all_at(&piece[skipped..], offset + skipped as u64)?;
+            (offset, done) = (offset + piece.len() as u64, done - skipped);
         }
         Ok(file)
     }

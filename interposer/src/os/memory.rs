@@ -35,6 +35,11 @@ impl Memory {
         self.item(address, index).map(Word::from_ne_bytes)
     }
 
+    /// The items of such an array, as far as they can be read.
+    pub fn words(self, (address, count): (Word, usize)) -> impl Iterator<Item = Word> {
+        (0..count).map_while(move |item| self.word(address, item))
+    }
+
     #[inline(always)]
     pub fn uint(self, address: Word, index: usize) -> Option<u32> {
         self.item(address, index).map(u32::from_ne_bytes)

@@ -9,6 +9,7 @@ mod message;
 pub mod modules;
 pub mod process;
 pub mod sanitizer;
+pub mod tls;
 pub mod unwind;
 
 pub use message::{remember_stderr, say};

@@ -25,6 +25,10 @@ pub fn detect() {
     }
 }
 
+pub fn is_present() -> bool {
+    IGNORE.get().is_some()
+}
+
 /// `work` must not unwind.
 #[inline(always)]
 pub fn unwatched<T>(work: impl FnOnce() -> T) -> T {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use clscope_format::api::id;
-use clscope_format::{DeviceTime, NoteKind, Times};
+use clscope_format::{DeviceTime, NoteKind, Record, Times};
 
 use super::pending::Claim;
 use super::{Queue, Reach};
@@ -13,6 +13,10 @@ use crate::shared::lock;
 use crate::thread::{Mode, Restore, Thread};
 use crate::{Word, cl};
 
+/// A program that does not wait has its finished commands fetched once in this many.
+const POLL_EVERY: u64 = 256;
+/// Asking about a command can flush its queue. Any driver has flushed one that lies so far back.
+const SURELY_FLUSHED: u64 = 1024;
 /// The most commands that one poll fetches.
 const POLL_BUDGET: usize = 512;
 /// NVIDIA's driver takes five times as long over a query while its queue is busy. So devices other
@@ -62,8 +66,16 @@ pub fn collect(scope: Scope, reach: Reach, why: Why) {
     gather(scope, reach, why);
 }
 
+/// After a command that the program did not wait for.
+#[inline(always)]
+pub fn poll_sometimes(scope: Scope, own: Reach) {
+    if own.last.is_multiple_of(POLL_EVERY) {
+        poll(scope, own.queue, own.last.saturating_sub(SURELY_FLUSHED));
+    }
+}
+
 /// Looks at some of the commands that are flushed, or that lie at or before `old`.
-pub(super) fn poll(scope: Scope, queue: &'static Queue, old: u64) {
+fn poll(scope: Scope, queue: &'static Queue, old: u64) {
     let mut pending = lock(&queue.pending);
     if !queue.on_cpu && pending.len() < MAX_BACKLOG {
         let now = Instant::now();
@@ -159,7 +171,9 @@ impl Collector {
                 stamps,
             };
             self.thread.with_stream(|stream| {
-                stream.write(|encoder, deltas| encoder.times(&times, deltas))
+                if !stream.try_write(|encoder, deltas| encoder.times(&times, deltas)) {
+                    stream.record(&Record::Times(times));
+                }
             });
             (claim.finished, last_finished) = (true, claim.place);
             self.fetched += 1;
@@ -189,10 +203,11 @@ fn times_of(queue: &Queue, event: Word, known: bool) -> Option<(i32, [Option<Dev
         };
         (error == 0).then_some(value)
     };
-    let stamps = || {
-        cl::PROFILING_STAMPS
-            .map(|name| ask(id::clGetEventProfilingInfo, name, size_of::<u64>()).map(DeviceTime))
+    let stamp = |index: usize| {
+        ask(id::clGetEventProfilingInfo, cl::PROFILING_STAMPS[index], size_of::<u64>())
+            .map(DeviceTime)
     };
+    let stamps = || [stamp(0), stamp(1), stamp(2), stamp(3)];
     // Only a complete command has times, so sound ones save asking for the status.
     if known
         && let sound @ [_, _, Some(start), Some(end)] = stamps()

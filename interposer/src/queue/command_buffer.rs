@@ -59,9 +59,8 @@ pub fn created(call: &Invocation<'_>, handle: Word, object: Object) {
 }
 
 pub fn launch_added(call: &Invocation<'_>) {
-    let kernel = call.layout().kernel.and_then(|index| call.scope.kernel_of(call.args[index]));
     if let (Some((_, object)), Some(entry)) =
-        (find(call), kernel.and_then(|kernel| kernel.entry.get()))
+        (find(call), call.kernel().and_then(|kernel| kernel.entry.get()))
     {
         let bytes = &words([entry.object.pack()]);
         call.scope.session.fact_piece(Fact {

@@ -1,33 +1,16 @@
-//! Decides whether to time a command, and adds it to its queue's pending commands.
+//! What any call that enqueues says about its command.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use clscope_format::api::{CommandKind, id};
-use clscope_format::{Enqueued, Handle, ObjectKind};
+use clscope_format::{Handle, ObjectKind};
 
-use super::pending::Command;
-use super::{Queue, Reach, Why, collect, command_buffer};
+use super::{Accepted, Plan, Queue, Reach, command_buffer};
 use crate::Word;
 use crate::call::{Invocation, Outcome, Request};
 use crate::objects::Entry;
 use crate::os::memory::Memory;
-use crate::shared::lock;
 
-/// Under `--sample`, this many runs of each kernel and of each kind of command are always timed.
-const ALWAYS_TIMED: u8 = 8;
-/// A program that does not wait has its finished commands fetched once in this many.
-const POLL_EVERY: u64 = 256;
-/// Asking about a command can flush its queue. Any driver has flushed one that lies so far back.
-const SURELY_FLUSHED: u64 = 1024;
-
-#[derive(Clone, Copy)]
-pub struct Plan {
-    queue: &'static Queue,
-    timed: bool,
-    sampled: bool,
-}
-
-#[inline(always)]
 fn queue_of(call: &Invocation<'_>, kind: CommandKind) -> Option<&'static Queue> {
     match kind {
         CommandKind::CommandBuffer => command_buffer::queue(call),
@@ -35,18 +18,11 @@ fn queue_of(call: &Invocation<'_>, kind: CommandKind) -> Option<&'static Queue> 
     }
 }
 
-#[inline(always)]
 fn entry_of(call: &Invocation<'_>) -> Option<&'static Entry> {
-    call.scope.kernel_of(call.args[call.layout().kernel?])?.entry.get()
-}
-
-#[inline(always)]
-fn is_blocking(call: &Invocation<'_>) -> bool {
-    call.layout().blocking.is_some_and(|index| call.args[index] as u32 != 0)
+    call.kernel()?.entry.get()
 }
 
 /// Before the driver has the call.
-#[inline(always)]
 pub fn plan(call: &Invocation<'_>, kind: CommandKind, request: &mut Request<'_>) {
     let entry = entry_of(call);
     request.recorded &= entry.is_none_or(|entry| entry.selected);
@@ -56,14 +32,8 @@ pub fn plan(call: &Invocation<'_>, kind: CommandKind, request: &mut Request<'_>)
         .event
         .filter(|index| call.args[*index] != 0 || call.function != id::clEnqueueMarker);
     request.plan = queue_of(call, kind).map(|queue| {
-        let wanted = request.recorded && queue.timed && event.is_some();
         let runs = entry.map_or(&queue.seen[kind as usize], |entry| &entry.launches);
-        let every = call.scope.session.settings.sample.filter(|_| wanted && !is_among_first(runs));
-        Plan {
-            queue,
-            timed: wanted && every.is_none_or(|every| call.scope.thread.one_in(every)),
-            sampled: every.is_some(),
-        }
+        Plan::new(call.scope, queue, runs, request.recorded && event.is_some())
     });
     if let Some(index) =
         event.filter(|index| call.args[*index] != 0 || request.plan.is_some_and(|plan| plan.timed))
@@ -72,12 +42,7 @@ pub fn plan(call: &Invocation<'_>, kind: CommandKind, request: &mut Request<'_>)
     }
 }
 
-fn is_among_first(runs: &AtomicU8) -> bool {
-    runs.fetch_update(Relaxed, Relaxed, |runs| (runs < ALWAYS_TIMED).then_some(runs + 1)).is_ok()
-}
-
 /// After the driver has had the call. Gives the commands that are finished once this one is.
-#[inline(always)]
 pub fn enqueued(
     call: &Invocation<'_>,
     kind: CommandKind,
@@ -99,36 +64,19 @@ pub fn enqueued(
         }
         return None;
     }
-    let Plan { queue, timed, sampled } = request.plan.or_else(|| plan_late(call, kind))?;
-    // SAFETY: the program cannot have released an event that it has not been given yet.
-    let timed = timed
-        && event != 0
-        && (!programs_event || unsafe { queue.driver.call(id::clRetainEvent, &[event]) } == 0);
-
-    let has_waits = layout.waits.is_some_and(|index| call.count_before(index) > 0);
-    let waits = call
-        .list(layout.waits, Memory::Trusted)
-        .filter_map(|event| super::reach_of(scope.session, event));
-    let command = Command {
-        event: if timed { event } else { 0 },
+    let plan = request.plan.or_else(|| plan_late(call, kind))?;
+    let accepted = Accepted {
         kind,
+        detail: detail(call, kind, plan.queue).unwrap_or(0),
         recorded: request.recorded,
-        has_waits,
+        blocking: call.is_blocking(),
+        event,
+        taken: node,
+        waits: call.extent(layout.waits),
     };
-    let (place, sequence) = lock(&queue.pending).push(queue, scope.thread, command, waits);
-    if let Some(node) = node {
-        node.value.store(place, Relaxed);
-        node.queue.set(Some(queue));
-    }
-    let flag = |set: bool, flag: u8| u8::from(set) * flag;
-    let flags = flag(timed, Enqueued::TIMED)
-        | flag(sampled, Enqueued::SAMPLED)
-        | flag(is_blocking(call), Enqueued::BLOCKING)
-        | flag(has_waits, Enqueued::WAITS)
-        | flag(programs_event, Enqueued::EVENT);
-    let detail = detail(call, kind, queue).unwrap_or(0);
-    outcome.command = Some(Enqueued { queue: queue.object.number, sequence, flags, detail });
-    Some(queue.through(place))
+    let (command, own) = plan.add(scope, accepted);
+    outcome.command = Some(command);
+    Some(own)
 }
 
 /// For a queue whose making passed us by, now that the driver has accepted it.
@@ -137,10 +85,10 @@ fn plan_late(call: &Invocation<'_>, kind: CommandKind) -> Option<Plan> {
     if kind != CommandKind::CommandBuffer {
         call.scope.met(call.args[0], ObjectKind::Queue);
     }
-    Some(Plan { queue: queue_of(call, kind)?, timed: false, sampled: false })
+    let queue = queue_of(call, kind)?;
+    Some(Plan::new(call.scope, queue, &queue.seen[kind as usize], false))
 }
 
-#[inline(always)]
 fn detail(call: &Invocation<'_>, kind: CommandKind, queue: &Queue) -> Option<u64> {
     match kind {
         CommandKind::Kernel => {
@@ -185,15 +133,5 @@ fn bytes_moved(call: &Invocation<'_>, kind: CommandKind) -> Option<u64> {
         (0..call.named("count")? as u32 as usize).map(size).sum()
     } else {
         None
-    }
-}
-
-/// Once the call is recorded.
-#[inline(always)]
-pub fn after_enqueue(call: &Invocation<'_>, own: Reach, why: Why) {
-    if is_blocking(call) {
-        collect(call.scope, own, why);
-    } else if own.last.is_multiple_of(POLL_EVERY) {
-        collect::poll(call.scope, own.queue, own.last.saturating_sub(SURELY_FLUSHED));
     }
 }

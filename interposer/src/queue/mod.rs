@@ -5,6 +5,7 @@ pub mod command_buffer;
 mod create;
 mod enqueue;
 mod pending;
+mod plan;
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,9 +14,10 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
 use clscope_format::api::CommandKind;
 use clscope_format::{Object, ObjectKind};
 
-pub use collect::{Why, before_finish, collect, flushed, watch};
+pub use collect::{Why, before_finish, collect, flushed, poll_sometimes, watch};
 pub use create::{create, register};
-pub use enqueue::{Plan, after_enqueue, enqueued, plan};
+pub use enqueue::{enqueued, plan};
+pub use plan::{Accepted, Plan};
 
 use crate::driver::Driver;
 use crate::objects::Scope;

@@ -9,6 +9,6 @@ mod open_chunk;
 mod part;
 mod stream;
 
-pub use open_chunk::Inside;
+pub use open_chunk::{Inside, OpenHeader};
 pub use part::Part;
 pub use stream::Stream;

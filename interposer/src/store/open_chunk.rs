@@ -18,8 +18,44 @@ impl Inside {
     }
 }
 
+/// The header of an open chunk, which stays mapped for good.
+#[derive(Clone, Copy)]
+pub struct OpenHeader(NonNull<u8>);
+
+impl OpenHeader {
+    #[inline(always)]
+    fn word(self, at: usize) -> &'static AtomicU32 {
+        // SAFETY: `at` is the aligned offset of a header field.
+        unsafe { self.0.add(at).cast().as_ref() }
+    }
+
+    #[inline(always)]
+    fn long(self, at: usize) -> &'static AtomicU64 {
+        // SAFETY: as in `word`.
+        unsafe { self.0.add(at).cast().as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn inside(self) -> Inside {
+        Inside(
+            self.word(offset::INSIDE).load(Relaxed),
+            self.long(offset::INSIDE_SINCE).load(Relaxed),
+        )
+    }
+
+    #[inline(always)]
+    pub fn set_inside(self, inside: Inside) {
+        self.long(offset::INSIDE_SINCE).store(inside.1, Relaxed);
+        self.word(offset::INSIDE).store(inside.0, Release);
+    }
+
+    pub fn lost(self) -> &'static AtomicU64 {
+        self.long(offset::LOST)
+    }
+}
+
 pub struct OpenChunk {
-    header: NonNull<u8>,
+    pub header: OpenHeader,
     capacity: usize,
 }
 
@@ -30,19 +66,7 @@ impl OpenChunk {
     /// # Safety
     /// A header and `capacity` more bytes are mapped there for good, 8-aligned, for this chunk alone.
     pub unsafe fn new(header: NonNull<u8>, capacity: usize) -> Self {
-        Self { header, capacity }
-    }
-
-    #[inline(always)]
-    fn word(&self, at: usize) -> &'static AtomicU32 {
-        // SAFETY: `at` is the aligned offset of a header field.
-        unsafe { self.header.add(at).cast().as_ref() }
-    }
-
-    #[inline(always)]
-    fn long(&self, at: usize) -> &'static AtomicU64 {
-        // SAFETY: as in `word`.
-        unsafe { self.header.add(at).cast().as_ref() }
+        Self { header: OpenHeader(header), capacity }
     }
 
     /// All the room for records, used or not.
@@ -50,33 +74,19 @@ impl OpenChunk {
     pub fn records(&mut self) -> &mut [u8] {
         // SAFETY: by the contract of `new`.
         unsafe {
-            std::slice::from_raw_parts_mut(self.header.add(Header::SIZE).as_ptr(), self.capacity)
+            std::slice::from_raw_parts_mut(self.header.0.add(Header::SIZE).as_ptr(), self.capacity)
         }
     }
 
     #[inline(always)]
     pub fn commit(&self, length: usize) {
-        self.word(offset::LENGTH).store(length as u32, Release);
+        self.header.word(offset::LENGTH).store(length as u32, Release);
     }
 
     /// Empties the chunk first, so that it never shows old records under the new number.
     pub fn restart(&self, sequence: u64) {
         self.commit(0);
-        self.long(offset::SEQUENCE).store(sequence, Release);
+        self.header.long(offset::SEQUENCE).store(sequence, Release);
         std::sync::atomic::fence(Release);
-    }
-
-    /// Gives what the header said before.
-    #[inline(always)]
-    pub fn set_inside(&self, inside: Inside) -> Inside {
-        let (function, since) = (self.word(offset::INSIDE), self.long(offset::INSIDE_SINCE));
-        let outer = Inside(function.load(Relaxed), since.load(Relaxed));
-        since.store(inside.1, Relaxed);
-        function.store(inside.0, Release);
-        outer
-    }
-
-    pub fn lost(&self) -> &'static AtomicU64 {
-        self.long(offset::LOST)
     }
 }

@@ -60,7 +60,7 @@ impl Part {
         let pause = unsafe { start.add(PAUSE_OFFSET).cast().as_ref() };
         let ring = ring_bytes.map(|bytes| (VecDeque::new(), bytes as usize / SLOT));
         let slots = Mutex::new(Slots { end: SLOT as u64, spare: Vec::new(), ring });
-        Ok((Self { file, process, slots, lost: chunk.lost(), pause }, chunk))
+        Ok((Self { file, process, slots, lost: chunk.header.lost(), pause }, chunk))
     }
 
     pub fn open_chunk(&self, stream: u32) -> Option<OpenChunk> {
@@ -83,7 +83,7 @@ impl Part {
         // A reader takes anything but zeros between chunks for damage.
         records[length..].fill(0);
         self.fill_slot(stream != PROCESS_STREAM, |offset| {
-            self.file.write(offset, &[&header.to_bytes(), records])
+            self.file.write(offset, [&header.to_bytes(), records])
         })
     }
 

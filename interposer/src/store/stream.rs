@@ -1,9 +1,9 @@
 //! A run of records that one thread at a time appends to.
 
-use clscope_format::{Deltas, Encoder, Fact, Object, Record};
+use clscope_format::{Deltas, Encoder, Fact, Object, Record, Room, Window};
 
 use super::Part;
-use super::open_chunk::{Inside, OpenChunk};
+use super::open_chunk::{OpenChunk, OpenHeader};
 
 /// After a failed write, at most this many records are dropped before the disk is tried again.
 const MAX_BACKOFF: u32 = 1 << 14;
@@ -12,8 +12,6 @@ pub struct Stream {
     chunk: Option<OpenChunk>,
     /// The committed bytes of the chunk.
     length: usize,
-    /// Set when a record did not fit, which spoils the deltas.
-    full: bool,
     deltas: Deltas,
     part: &'static Part,
     id: u32,
@@ -27,7 +25,6 @@ impl Stream {
         Self {
             chunk,
             length: 0,
-            full: false,
             deltas: Deltas::default(),
             part,
             id,
@@ -45,10 +42,9 @@ impl Stream {
     }
 
     /// Commits the one record that `encode` writes, or counts it as lost. `encode` may run twice.
-    #[inline(always)]
     pub fn write(&mut self, encode: impl Fn(&mut Encoder<'_>, &mut Deltas)) {
         let mut fresh = false;
-        while !self.append(&encode) {
+        while !self.append(|rest| Some(rest), &encode) {
             if fresh || !self.make_room() {
                 return self.part.count_lost();
             }
@@ -56,7 +52,15 @@ impl Stream {
         }
     }
 
-    #[inline(never)]
+    /// The quick way, which gives up on a long record and near the end of a chunk.
+    #[inline(always)]
+    pub fn try_write(
+        &mut self,
+        encode: impl FnOnce(&mut Encoder<'_, Window>, &mut Deltas),
+    ) -> bool {
+        self.append(<[u8]>::first_chunk_mut, encode)
+    }
+
     pub fn record(&mut self, record: &Record<'_>) {
         self.write(|encoder, deltas| encoder.record(record, deltas));
     }
@@ -65,22 +69,26 @@ impl Stream {
         Fact::pieces(object, device, key, bytes).for_each(|fact| self.record(&Record::Fact(fact)));
     }
 
-    /// Says which call the thread is in, and gives the one that it was in before.
-    #[inline(always)]
-    pub fn set_inside(&self, inside: Inside) -> Inside {
-        self.chunk.as_ref().map_or_else(Inside::default, |chunk| chunk.set_inside(inside))
+    /// There is none until a chunk could be made.
+    pub fn header(&self) -> Option<OpenHeader> {
+        self.chunk.as_ref().map(|chunk| chunk.header)
     }
 
+    /// `choose` takes the record's room from the rest of the chunk.
     #[inline(always)]
-    fn append(&mut self, encode: &impl Fn(&mut Encoder<'_>, &mut Deltas)) -> bool {
-        let (Some(chunk), false) = (&mut self.chunk, self.full) else { return false };
-        let mut encoder = Encoder::new(&mut chunk.records()[self.length..]);
-        encode(&mut encoder, &mut self.deltas);
-        let Some(size) = encoder.finish() else {
-            self.full = true;
+    fn append<R: Room + ?Sized>(
+        &mut self,
+        choose: impl FnOnce(&mut [u8]) -> Option<&mut R>,
+        encode: impl FnOnce(&mut Encoder<'_, R>, &mut Deltas),
+    ) -> bool {
+        let Some(chunk) = &mut self.chunk else { return false };
+        let Some(room) = chunk.records().get_mut(self.length..).and_then(choose) else {
             return false;
         };
-        self.length += size;
+        let (mut encoder, mut deltas) = (Encoder::new(room), self.deltas);
+        encode(&mut encoder, &mut deltas);
+        let Some(size) = encoder.finish() else { return false };
+        (self.length, self.deltas) = (self.length + size, deltas);
         chunk.commit(self.length);
         true
     }
@@ -92,11 +100,12 @@ impl Stream {
         if !due || self.next_chunk().is_none() {
             return false;
         }
-        (self.length, self.full, self.deltas, self.failures) = (0, false, Deltas::default(), 0);
+        (self.length, self.deltas, self.failures) = (0, Deltas::default(), 0);
         if let Some((tid, name)) = self.thread.clone() {
-            self.append(&|encoder, deltas| {
-                encoder.record(&Record::Thread { tid, name: &name }, deltas)
-            });
+            self.append(
+                |rest| Some(rest),
+                |encoder, deltas| encoder.record(&Record::Thread { tid, name: &name }, deltas),
+            );
         }
         true
     }

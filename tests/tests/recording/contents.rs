@@ -1,5 +1,6 @@
 //! What a plain recording holds.
 
+use clscope_format::{Record, Records, TraceFile};
 use clscope_tests::{Driver, Lab, Run, case, number, on_cpu_drivers, program};
 
 on_cpu_drivers!(every_command_is_timed_and_sized, calls_keep_their_thread_and_result);
@@ -42,6 +43,31 @@ fn calls_keep_their_thread_and_result(driver: Driver) {
         assert_eq!(call["tid"], call["pid"]);
         assert!(number(call, "start_ns") <= number(call, "end_ns"), "{call}");
     }
+}
+
+/// Under `--stacks` no call takes the short ways of `call/frequent.rs`.
+#[test]
+fn frequent_calls_are_recorded_as_all_others_are() {
+    let lab = Lab::new();
+    let records = |flags: &[&str]| {
+        let trace = lab.record(flags, lab.command(program("every_launch"))).succeeded();
+        trace.assert_whole(400);
+        let file = TraceFile::open(&trace.path).unwrap();
+        let (mut reader, mut calls) = (file.reader().unwrap(), Vec::new());
+        for chunk in file.chunks() {
+            for record in Records::new(reader.read(chunk).unwrap()) {
+                if let Record::Call(call) = record.unwrap()
+                    && ["clSetKernelArg", "clEnqueueNDRangeKernel"].contains(&call.function.name())
+                {
+                    calls.push((call.function, call.error, call.command, call.body.to_vec()));
+                }
+            }
+        }
+        calls
+    };
+    let (short, general) = (records(&[]), records(&["--stacks"]));
+    assert!(short.len() >= 400 * 11 && short.len() == general.len());
+    short.iter().zip(&general).for_each(|(short, general)| assert_eq!(short, general));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A script's calls.
 
 use clscope_format::api::Shape;
-use clscope_format::{Absent, Call, Encoder, Enqueued, FunctionId, Handle, Object};
+use clscope_format::{Absent, Call, Encoder, Enqueued, FunctionId, Object};
 
 use super::{Script, ticks};
 
@@ -60,7 +60,7 @@ fn encode(encoder: &mut Encoder<'_>, shape: Shape, arg: Option<Arg<'_>>) {
         (_, None) => encoder.absent(Absent::Null),
         (Shape::Signed, Some(Arg::Int(value))) => encoder.signed(value as i64),
         (_, Some(Arg::Int(value))) => encoder.int(value),
-        (Shape::Bytes, Some(Arg::Object(object))) => encoder.object_arg(Handle::Object(object)),
+        (Shape::Bytes, Some(Arg::Object(object))) => encoder.object_arg(object.pack()),
         (_, Some(Arg::Object(object))) => encoder.int(object.pack()),
         (_, Some(Arg::Bytes(bytes))) => encoder.text(bytes),
         (_, Some(Arg::Ints(values))) => {
