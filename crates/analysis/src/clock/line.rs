@@ -6,6 +6,9 @@ const SLOPE_BITS: u32 = 44;
 /// Together they keep a stretch's rise below half of the axis.
 const MAX_STRETCH: u64 = 1 << 51;
 const MAX_QUICK_SLOPE: i64 = 1 << (SLOPE_BITS + 8);
+/// A stretch scales both factors, so that their product's upper word is the rise.
+const SLOPE_SHIFT: u32 = 10;
+const RUN_SHIFT: u32 = u64::BITS - SLOPE_BITS - SLOPE_SHIFT;
 
 #[derive(Clone, Copy, Debug)]
 struct Piece {
@@ -77,7 +80,7 @@ impl Line {
             && piece.slope <= MAX_QUICK_SLOPE
             && (0..HostTime::MAX.0 / 2).contains(&value);
         let from = piece.at.wrapping_add(self.base);
-        Stretch { from, length: if is_safe { length } else { 0 }, value, slope: piece.slope as u64 }
+        Stretch { from, length: if is_safe { length } else { 0 }, value, slope: (piece.slope as u64) << SLOPE_SHIFT }
     }
 
     fn piece(&self, relative: i64) -> &Piece {
@@ -98,7 +101,7 @@ impl Stretch {
     #[inline(always)]
     pub fn map(&self, reading: i64) -> Option<i64> {
         let run = reading.wrapping_sub(self.from) as u64;
-        let rise = || (u128::from(run) * u128::from(self.slope)) >> SLOPE_BITS;
+        let rise = || (u128::from(run << RUN_SHIFT) * u128::from(self.slope)) >> u64::BITS;
         (run < self.length).then(|| self.value + rise() as i64)
     }
 }
