@@ -145,7 +145,8 @@ impl Collector {
             }
             let all_finished = self.fetch(queue, known, in_order, waited);
             asked += self.batch.len();
-            if !known && in_order && !all_finished || why == Why::Poll && asked >= POLL_BUDGET {
+            let is_spent = why == Why::Poll && asked >= POLL_BUDGET;
+            if next > reach.last || !known && in_order && !all_finished || is_spent {
                 return next;
             }
         }
