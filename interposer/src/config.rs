@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use clscope_format::host::Rank;
+use clscope_format::names::DEFAULT_OUTPUT;
 use clscope_format::settings::{self, Settings};
 use wildmatch::WildMatch;
 
@@ -42,7 +43,7 @@ impl Config {
         }
         let epoch = variable(settings::EPOCH).and_then(|epoch| epoch.to_str()?.parse().ok());
         Self {
-            output: variable(settings::OUTPUT).map_or("%e.clscope".into(), PathBuf::from),
+            output: variable(settings::OUTPUT).map_or(DEFAULT_OUTPUT.into(), PathBuf::from),
             directory: std::env::current_dir().unwrap_or_default(),
             rank: Rank::from_environment(),
             under_record: epoch.is_some(),

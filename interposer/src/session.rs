@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32};
 
 use clscope_format::chunk::PROCESS_STREAM;
 use clscope_format::settings::Settings;
-use clscope_format::{Fact, Note, NoteKind, Object, ObjectKind, Record, host, key};
+use clscope_format::{Fact, Note, NoteKind, Object, ObjectKind, Record, host, key, names};
 
 use crate::config::Config;
 use crate::contained;
@@ -82,8 +82,7 @@ impl Session {
             (&config.settings, std::process::id(), os::process::command_line());
         let program = command.split(|byte| *byte == 0).next().unwrap_or_default();
         let program = Path::new(std::ffi::OsStr::from_bytes(program));
-        let path =
-            config.directory.join(host::expand_path(&config.output, pid, program, config.rank));
+        let path = config.directory.join(names::expand(&config.output, pid, program, config.rank));
         let (part, chunk) = Part::create(&path, settings.ring)
             .inspect_err(|error| {
                 say(format_args!("cannot write {path:?}: {error}. The program goes on unrecorded"))

@@ -1,9 +1,6 @@
-//! What every writer says about the process that it runs in, and the names of output files.
+//! What every writer says about the process that it runs in.
 
-use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
 
 use crate::key;
 
@@ -60,6 +57,11 @@ pub fn process_status(process: &str, number: usize) -> Option<u64> {
     String::from_utf8_lossy(after_name).split_whitespace().nth(number.checked_sub(3)?)?.parse().ok()
 }
 
+/// When the kernel started a process. With its id, that tells it from all others of one boot.
+pub fn start_time(process: &str) -> Option<u64> {
+    process_status(process, 22)
+}
+
 /// The model name of the host's processor.
 pub fn processor() -> Option<Vec<u8>> {
     use std::io::BufRead;
@@ -72,12 +74,11 @@ pub fn processor() -> Option<Vec<u8>> {
 
 /// The facts of this process and its machine.
 pub fn facts(rank: Option<Rank>) -> impl Iterator<Item = (u32, Vec<u8>)> {
-    const START_TIME: usize = 22;
     let number = |value: Option<u64>| value.map(|value| value.to_le_bytes().to_vec());
     let all = [
         (key::PID, number(Some(std::process::id().into()))),
         (key::PARENT_PID, number(Some(std::os::unix::process::parent_id().into()))),
-        (key::STARTED, number(process_status("self", START_TIME))),
+        (key::STARTED, number(start_time("self"))),
         (key::HOST, Some(host_name())),
         (key::BOOT_ID, line("/proc/sys/kernel/random/boot_id")),
         (key::PROCESSOR, processor()),
@@ -86,33 +87,4 @@ pub fn facts(rank: Option<Rank>) -> impl Iterator<Item = (u32, Vec<u8>)> {
         (key::WRITER, Some(env!("CARGO_PKG_VERSION").into())),
     ];
     all.into_iter().filter_map(|(key, value)| Some((key, value?)))
-}
-
-/// Replaces `%p`, `%h`, `%r`, `%e` and `%%`. Outside an MPI job the rank is 0.
-pub fn expand_path(pattern: &Path, pid: u32, program: &Path, rank: Option<Rank>) -> PathBuf {
-    let mut path = Vec::new();
-    let mut rest = pattern.as_os_str().as_bytes();
-    while let [first, tail @ ..] = rest {
-        let field = match rest {
-            [b'%', b'p', ..] => pid.to_string().into_bytes(),
-            [b'%', b'h', ..] => host_name(),
-            [b'%', b'r', ..] => rank.map_or(0, |rank| rank.rank).to_string().into_bytes(),
-            [b'%', b'e', ..] => {
-                program.file_name().map_or(b"program".into(), |name| name.as_bytes().into())
-            }
-            [b'%', b'%', ..] => vec![b'%'],
-            _ => {
-                path.push(*first);
-                rest = tail;
-                continue;
-            }
-        };
-        path.extend(
-            field
-                .into_iter()
-                .map(|byte| if byte == b'/' || byte.is_ascii_control() { b'_' } else { byte }),
-        );
-        rest = &rest[2..];
-    }
-    OsString::from_vec(path).into()
 }

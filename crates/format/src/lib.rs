@@ -34,6 +34,8 @@ pub mod host;
 mod ids;
 #[doc(hidden)]
 pub mod key;
+#[doc(hidden)]
+pub mod names;
 mod record;
 #[doc(hidden)]
 pub mod settings;

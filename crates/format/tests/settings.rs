@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use clscope_format::host::{Rank, expand_path};
+use clscope_format::host::Rank;
+use clscope_format::names::expand;
 use clscope_format::settings::{Settings, parse_duration, parse_ring};
 
 #[test]
@@ -35,6 +36,6 @@ fn times_and_sizes_take_units_and_refuse_nonsense() {
 #[test]
 fn fields_of_a_name_are_filled_in_and_stay_one_component() {
     let rank = Some(Rank { rank: 3, of: None });
-    let path = expand_path("%e/%r-%p-%%p-%z%".as_ref(), 42, "/bin/my\napp".as_ref(), rank);
+    let path = expand("%e/%r-%p-%%p-%z%".as_ref(), 42, "/bin/my\napp".as_ref(), rank);
     assert_eq!(path, Path::new("my_app/3-42-%p-%z%"));
 }

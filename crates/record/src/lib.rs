@@ -9,6 +9,7 @@ mod pack;
 mod parts;
 mod pause;
 mod recording;
+mod wall_clock;
 
 pub use child::StartError;
 pub use library::library_path;

@@ -1,4 +1,4 @@
-//! The name of the trace, and of the files beside it.
+//! Keeps a new trace from replacing another.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -6,27 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use clscope_format::host::Rank;
-
-fn suffixed(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
-/// Where the parts of `trace` lie until they are packed. Readers look there too.
-pub fn parts_of(trace: &Path) -> PathBuf {
-    suffixed(trace, ".parts")
-}
-
-/// `run.clscope` as `run.FIELD.clscope`.
-pub fn with_field(path: &Path, field: &str) -> PathBuf {
-    match path.extension() {
-        Some(extension) if extension == "clscope" => {
-            path.with_extension(format!("{field}.clscope"))
-        }
-        _ => suffixed(path, &format!(".{field}")),
-    }
-}
+use clscope_format::names::{parts_of, suffixed, with_field};
 
 /// Keeps the ranks of a job from replacing each other's files.
 pub fn apart_by_rank(pattern: &Path, rank: Option<Rank>) -> PathBuf {
@@ -48,7 +28,7 @@ pub fn retire(trace: &Path, parts: Option<&Path>) -> io::Result<()> {
         result
             .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
     };
-    let old = suffixed(trace, ".old");
+    let old = suffixed(trace, "old");
     absent_is_fine(fs::remove_dir_all(parts_of(&old)))?;
     absent_is_fine(fs::remove_file(&old))?;
     absent_is_fine(fs::rename(trace, &old))?;

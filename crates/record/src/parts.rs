@@ -7,9 +7,8 @@ use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use clscope_format::names::{is_trace, parts_of};
 use clscope_format::settings::PAUSE_FILE;
-
-use crate::output::parts_of;
 
 /// Locked by the `record` that owns the folder.
 pub const LOCK: &str = "lock";
@@ -55,7 +54,7 @@ impl Parts {
     fn take_name(&mut self, name: &Path, remote: bool) -> io::Result<()> {
         if name.symlink_metadata().is_ok() {
             let is_ours =
-                |file: &Path| file.ends_with(LOCK) || file.ends_with(PAUSE_FILE) || is_part(file);
+                |file: &Path| file.ends_with(LOCK) || file.ends_with(PAUSE_FILE) || is_trace(file);
             let foreign = name.is_file() || entries(name).iter().any(|file| !is_ours(file));
             if foreign || entries(name).iter().any(|file| is_in_use(file)) {
                 return Err(ErrorKind::ResourceBusy.into());
@@ -116,12 +115,8 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn is_part(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "clscope")
-}
-
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    entries(folder).into_iter().filter(|file| is_part(file)).collect()
+    entries(folder).into_iter().filter(|file| is_trace(file)).collect()
 }
 
 /// A process holds a lock on its part for as long as it runs.

@@ -9,23 +9,22 @@ use anyhow::{Context, Result, ensure};
 use clscope_format::TraceFile;
 use clscope_format::chunk::{Layout, PAUSE_OFFSET};
 use clscope_format::host::process_status;
+use clscope_format::names::{parts_of, trace_of};
 
-use crate::{output, parts};
+use crate::parts;
 
 /// `target` is a trace, or a process id that stands for its descendants too.
 pub fn set_paused(target: &Path, paused: bool) -> Result<()> {
     let family = target.to_str().and_then(|text| text.parse().ok()).map(family).unwrap_or_default();
-    let folders = [output::parts_of(target), target.into()]
-        .into_iter()
-        .chain(family.iter().flat_map(owned_folders));
+    let folders =
+        [parts_of(target), target.into()].into_iter().chain(family.iter().flat_map(owned_folders));
     let folders: Vec<_> =
         folders.filter(|folder| parts::is_in_use(&folder.join(parts::LOCK))).collect();
     for folder in &folders {
         parts::set_paused(folder, paused).with_context(|| format!("cannot write to {folder:?}"))?;
     }
 
-    let by_name =
-        [parts::list(&output::parts_of(target)), parts::list(target), vec![target.into()]];
+    let by_name = [parts::list(&parts_of(target)), parts::list(target), vec![target.into()]];
     let files: BTreeSet<_> =
         by_name.into_iter().chain(family.iter().map(mapped_files)).flatten().collect();
     let is_part =
@@ -63,9 +62,7 @@ fn owned_folders(pid: &u64) -> Vec<PathBuf> {
     let folders = open
         .filter(|file| file.ends_with(parts::LOCK))
         .filter_map(|file| Some(file.parent()?.to_path_buf()));
-    folders
-        .filter(|folder| folder.extension().is_some_and(|extension| extension == "parts"))
-        .collect()
+    folders.filter(|folder| trace_of(folder).is_some()).collect()
 }
 
 /// The files that a process has mapped for writing.

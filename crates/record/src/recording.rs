@@ -13,11 +13,12 @@ use clscope_format::host::{self, Rank};
 use clscope_format::settings::Settings;
 use clscope_format::{
     FileError, Note, NoteKind, Object, PackedChunk, Record, StreamBuilder, Ticks, TraceFile, key,
+    names,
 };
 
 use crate::child::HeldSignals;
 use crate::parts::{self, Parts};
-use crate::{environment, library_path, output, pack};
+use crate::{environment, library_path, output, pack, wall_clock};
 
 pub struct Recording {
     child: Child,
@@ -52,7 +53,7 @@ impl Recording {
         let (library, rank, mut notices) = (library_path()?, Rank::from_environment(), Vec::new());
         let mut pattern = output::apart_by_rank(pattern, rank);
         let name = |pattern: &Path, pid| {
-            std::path::absolute(host::expand_path(pattern, pid, program.as_ref(), rank))
+            std::path::absolute(names::expand(pattern, pid, program.as_ref(), rank))
         };
         // The program's id is not known yet, so a `%p` in the name of the parts is our own.
         let mut trace = name(&pattern, std::process::id()).context("the output has no name")?;
@@ -64,11 +65,11 @@ impl Recording {
         let signals = HeldSignals::new();
         let mut parts = Parts::beside(&trace);
         if parts.as_ref().is_err_and(|error| error.kind() == ErrorKind::ResourceBusy) {
-            pattern = output::with_field(&pattern, &std::process::id().to_string());
+            pattern = names::with_field(&pattern, &std::process::id().to_string());
             let taken = std::mem::replace(&mut trace, name(&pattern, std::process::id())?);
             notices.push(format!(
                 "{:?} is in use, so the trace is {trace:?}",
-                output::parts_of(&taken)
+                names::parts_of(&taken)
             ));
             parts = Parts::beside(&trace);
         }
@@ -89,14 +90,13 @@ impl Recording {
         let epoch = anchor(&mut stream);
         let mut process = Command::new(program);
         environment::apply(process.args(args), &library, &parts.folder, settings, epoch.0);
-        let child = signals
-            .spawn(&mut process)
-            .inspect_err(|_| parts.abandon(&output::parts_of(&trace)))?;
+        let child =
+            signals.spawn(&mut process).inspect_err(|_| parts.abandon(&names::parts_of(&trace)))?;
 
         let mut trace = name(&pattern, child.id()).unwrap_or(trace);
         if let Err(error) = output::retire(&trace, parts.earlier.as_deref()) {
             let kept = std::mem::take(&mut trace);
-            trace = output::with_field(&kept, &child.id().to_string());
+            trace = names::with_field(&kept, &child.id().to_string());
             notices.push(format!(
                 "cannot rename the earlier {kept:?}: {error}. The trace is {trace:?} instead"
             ));
@@ -110,6 +110,7 @@ impl Recording {
         ];
         host::facts(rank)
             .chain(own)
+            .chain(wall_clock::error_ns(rank).map(|ns| (key::WALL_ERROR, number(ns))))
             .for_each(|(key, value)| stream.fact(Object::PROCESS, 0, key, &value));
         Ok(Self { child, trace, parts, stream, notices, signals })
     }

@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use clscope_format::chunk::{Codec, Header, Layout, PAUSE_OFFSET, PROCESS_STREAM};
-use clscope_format::host;
+use clscope_format::{host, names};
 
 use super::open_chunk::OpenChunk;
 use crate::os::file::OutputFile;
@@ -134,23 +133,12 @@ fn map_chunk(
 
 fn create_unique(path: &Path) -> io::Result<OutputFile> {
     path.parent().map(std::fs::create_dir_all).transpose()?;
-    let name = path.as_os_str().as_bytes();
-    let (stem, extension) =
-        name.strip_suffix(b".clscope").map_or((name, ""), |stem| (stem, ".clscope"));
     let pid = std::process::id();
-    let mut candidate = path.to_path_buf();
-    for attempt in 0.. {
-        match OutputFile::create(&candidate) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            other => return other,
-        }
-        let mut name = std::ffi::OsStr::from_bytes(stem).to_owned();
-        name.push(if attempt == 0 {
-            format!(".{pid}{extension}")
-        } else {
-            format!(".{pid}.{attempt}{extension}")
-        });
-        candidate = PathBuf::from(name);
-    }
-    Err(ErrorKind::AlreadyExists.into())
+    let others = (0..).map(|attempt| match attempt {
+        0 => names::with_field(path, &pid.to_string()),
+        _ => names::with_field(path, &format!("{pid}.{attempt}")),
+    });
+    let mut tried = std::iter::once(path.into()).chain(others).map(|it| OutputFile::create(&it));
+    let is_taken = |error: &io::Error| error.kind() == ErrorKind::AlreadyExists;
+    tried.find(|made| !made.as_ref().is_err_and(is_taken)).expect("the names never run out")
 }

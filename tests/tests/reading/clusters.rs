@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use clscope_tests::{Lab, Run, Trace, program};
+use clscope_tests::{Build, Lab, Run, Trace, program};
 
 /// Four ranks, of which rank 2 launches far more than the others.
 fn job(lab: &Lab) -> Trace {
@@ -41,6 +41,18 @@ fn ranks_open_as_one_timeline_and_the_straggler_is_named() {
 
     job.command(&["merge", "-o", "job.clscope"]).succeed();
     assert_eq!(lab.trace("job.clscope").report(), job.report());
+}
+
+#[test]
+fn a_host_has_the_uncertainty_that_its_kernel_tells() {
+    let preload = Build::file("tests/programs/clock_in_step.c").shared().finish();
+    let uncertainty = |errors: &str| {
+        let lab =
+            Lab::new().env("LD_PRELOAD", &preload).env("CLOCK_ERRORS", errors).env("PMI_RANK", "0");
+        let trace = lab.record(&[], lab.steps("launch bump 1")).succeeded();
+        trace.table("hosts")[0]["uncertainty_ns"].as_u64().map(|ns| ns / 10_000_000)
+    };
+    assert_eq!(["30000 900000", "0 900000", ""].map(uncertainty), [Some(3), Some(90), None]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use clscope_format::chunk::Codec;
+use clscope_format::names::{self, parts_of, trace_of};
 use clscope_format::{FileError, TraceFile};
 use rustc_hash::FxHashMap;
 use tempfile::TempPath;
@@ -14,8 +15,6 @@ use tempfile::TempPath;
 use super::limits;
 use crate::{Error, Problem, import};
 
-const PARTS: &str = ".parts";
-const EXTENSION: &str = ".clscope";
 /// What the Intercept Layer leaves in its dump folder.
 const IMPORTED: &str = "clintercept_trace.json";
 /// How often a file that is being written is listed again before the chunks that moved are let go.
@@ -123,9 +122,9 @@ fn list(path: &Path) -> Result<Vec<(PathBuf, PathBuf)>, FileError> {
     let io = |cause| FileError::Io { path: path.into(), cause };
     let mut found = Vec::new();
     if path.is_dir() {
-        let recording = without_parts(path);
+        let recording = trace_of(path);
         for entry in entries(path).map_err(io)? {
-            match without_parts(&entry) {
+            match trace_of(&entry) {
                 Some(recording) if entry.is_dir() => found.extend(list_parts(&recording)),
                 _ if is_trace(&entry) => {
                     found.push((entry.clone(), recording.clone().unwrap_or(entry)));
@@ -160,17 +159,7 @@ fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 }
 
 fn is_trace(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(EXTENSION.as_bytes()) && !path.is_dir()
-}
-
-fn parts_of(recording: &Path) -> PathBuf {
-    let mut parts = recording.as_os_str().to_owned();
-    parts.push(PARTS);
-    parts.into()
-}
-
-fn without_parts(folder: &Path) -> Option<PathBuf> {
-    (folder.extension()? == &PARTS[1..]).then(|| folder.with_extension(""))
+    names::is_trace(path) && !path.is_dir()
 }
 
 /// The names, sizes and times of the files, which tell when to look again.

@@ -2,7 +2,7 @@
 
 use clscope_format::chunk::{Layout, PROCESS_STREAM};
 use clscope_format::settings::Settings;
-use clscope_format::{NoteKind, Object, ObjectKind, Record, Records, Ticks, key};
+use clscope_format::{NoteKind, Object, ObjectKind, Record, Records, Ticks, host, key};
 
 use super::limits;
 use crate::clock::Line;
@@ -126,12 +126,11 @@ impl Header {
 
     /// Whether this machine has a live process with its pid and its time of birth.
     pub fn is_running(&self) -> bool {
-        const START_TIME: usize = 22;
         // A process that is dead and not yet reaped has no memory.
         const MEMORY_SIZE: usize = 23;
-        let status = |field| clscope_format::host::process_status(&self.pid().to_string(), field);
+        let pid = self.pid().to_string();
         self.places.iter().any(|place| place.file.index.layout() == Layout::Part)
-            && status(START_TIME).is_some_and(|started| self.int(key::STARTED) == Some(started))
-            && status(MEMORY_SIZE) > Some(0)
+            && host::start_time(&pid).is_some_and(|started| self.int(key::STARTED) == Some(started))
+            && host::process_status(&pid, MEMORY_SIZE) > Some(0)
     }
 }

@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (implied, gzip) = args.output.as_deref().map_or((None, false), Format::of_file);
     let format = args.format.or(implied).unwrap_or(&FORMATS[0]);
     let path = args.output.clone().unwrap_or_else(|| default_output(&paths[0], format));
-    if path.extension().is_some_and(|extension| extension == "clscope") {
+    if clscope_format::names::is_trace(&path) {
         bail!("{path:?} is a name for a trace, not for an export; `clscope merge` writes traces");
     }
 
