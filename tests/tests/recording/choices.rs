@@ -128,6 +128,15 @@ fn a_ring_keeps_the_latest_part_with_its_names_and_clocks() {
     }
 }
 
+#[test]
+fn what_a_ring_keeps_of_a_quiet_thread_is_a_share_of_all_its_time() {
+    let lab = Lab::new();
+    let trace = lab.record(&["--ring=256K"], lab.command(program("quiet_thread"))).succeeded();
+    let [quiet, busy] = [0, 1].map(|queue| number(&trace.table("queues")[queue], "recorded_ns"));
+    assert!(quiet > busy, "{quiet} and {busy} ns are recorded");
+    assert_eq!(trace.report()["explanation"]["devices"][0]["recorded_ns"], quiet);
+}
+
 each!(stress_cases_still_pass:
     with_stacks("--stacks"),
     with_guarded_svm("--guard-svm"),

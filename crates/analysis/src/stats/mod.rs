@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use clscope_format::api::CommandKind;
 pub use durations::{Durations, Tally};
-pub use queues::{Latency, QueueStats};
+pub use queues::{Latency, QueueStats, unrecorded_ns};
 pub use runs::{Estimate, Runs, RunsBuilder, Sampling};
 
 use crate::{Command, EntryId, FunctionId, Selection, Trace};

@@ -80,11 +80,10 @@ impl QueueStats {
             let all = unseen.plus(Estimate::exact(seen));
             Estimate { ns: all.ns.min(span.duration()), ..all }
         });
-        let gaps =
-            Busy { sum: 0, spans: process.unrecorded.iter().map(|it| it.clip(span)).collect() };
         // A command may run on into a pause.
         let seen = estimate.map(|estimate| estimate.ns).or(busy_ns).unwrap_or(0);
-        let recorded_ns = span.duration().saturating_sub(gaps.total()).max(seen);
+        let recorded_ns =
+            span.duration().saturating_sub(unrecorded_ns(trace, queue, span)).max(seen);
         let (untimed, latency) = (untimed.into_iter().collect(), latencies.finish());
         Self { queue: queue.id, commands, untimed, busy_ns, estimate, span, recorded_ns, latency }
     }
@@ -93,6 +92,16 @@ impl QueueStats {
     pub fn busy(&self) -> Option<u64> {
         self.estimate.map(|estimate| estimate.ns).or(self.busy_ns)
     }
+}
+
+/// The part of `span` in which a queue's commands were not recorded. A ring drops each thread's
+/// records by itself, so a quiet thread's queue can be whole from long before the others are.
+pub fn unrecorded_ns(trace: &Trace, queue: &Queue, span: Span) -> u64 {
+    let first = queue.commands().first().map(|command| trace.call(command.call()).span.start);
+    let gaps = trace[queue.process].unrecorded.iter().map(|gap| {
+        Span::new(gap.start, first.filter(|first| gap.contains(*first)).unwrap_or(gap.end))
+    });
+    Busy { sum: 0, spans: gaps.map(|gap| gap.clip(span)).collect() }.total()
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use clscope_analysis::parallel::join;
-use clscope_analysis::stats::{Estimate, QueueStats};
+use clscope_analysis::stats::{Estimate, QueueStats, unrecorded_ns};
 use clscope_analysis::{DeviceId, QueueId, Selection, Trace};
 use serde::Serialize;
 
@@ -122,8 +122,8 @@ impl DeviceTime {
         let estimate =
             estimate.map(|it| Estimate { ns: busy_ns + it.ns.min(causes[Cause::Untimed]), ..it });
         // A command may run on into a pause, and that time is recorded after all.
-        let pauses = process.unrecorded.iter().map(|pause| pause.clip(window).duration());
-        let left_out = pauses.fold(0, u64::saturating_add).min(causes[Cause::Unrecorded]);
+        let pauses = queues.iter().map(|queue| unrecorded_ns(trace, &trace[*queue], window));
+        let left_out = pauses.fold(causes[Cause::Unrecorded], u64::min);
         let total_ns = window.duration();
         let recorded_ns = total_ns.saturating_sub(left_out);
         trace.trim();
