@@ -74,9 +74,13 @@ impl Filters {
         Options { host_offsets: self.host_offset.clone(), spill: false, resolver }
     }
 
-    /// Names on standard error what is wrong with the files, and a filter that matches nothing.
     pub fn load(&self, paths: &[PathBuf]) -> Result<(Trace, Selection)> {
-        let (filter, source) = (self.filter()?, Source::open(paths, self.options())?);
+        self.read(&Source::open(paths, self.options())?)
+    }
+
+    /// Names on standard error what is wrong with the files, and a filter that matches nothing.
+    pub fn read(&self, source: &Source) -> Result<(Trace, Selection)> {
+        let filter = self.filter()?;
         let progress = Progress::new("reading");
         let trace = source.load(&|done, all| progress.set(done, all))?;
         trace.problems.iter().for_each(|problem| progress.warn(problem));

@@ -80,7 +80,12 @@ impl Line {
             && piece.slope <= MAX_QUICK_SLOPE
             && (0..HostTime::MAX.0 / 2).contains(&value);
         let from = piece.at.wrapping_add(self.base);
-        Stretch { from, length: if is_safe { length } else { 0 }, value, slope: (piece.slope as u64) << SLOPE_SHIFT }
+        Stretch {
+            from,
+            length: if is_safe { length } else { 0 },
+            value,
+            slope: (piece.slope as u64) << SLOPE_SHIFT,
+        }
     }
 
     fn piece(&self, relative: i64) -> &Piece {

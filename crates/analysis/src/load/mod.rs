@@ -89,6 +89,11 @@ impl Source {
         &self.plan.problems
     }
 
+    /// The size of all records, unpacked.
+    pub fn bytes(&self) -> u64 {
+        self.plan.processes.iter().map(Planned::bytes).sum()
+    }
+
     /// Whether opening the same paths again may give more. While a process runs, it always may.
     pub fn has_changed(&self) -> bool {
         self.plan.is_running() || files::State::of(&self.paths) != self.state
@@ -130,7 +135,7 @@ impl Source {
     }
 
     fn start<'a>(&self, progress: Progress<'a>) -> Loading<'a> {
-        let total = self.plan.processes.iter().map(Planned::bytes).sum();
+        let total = self.bytes();
         Loading { numbering: Numbering::default(), spill: self.spill, done: 0, total, progress }
     }
 

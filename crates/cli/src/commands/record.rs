@@ -8,11 +8,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::BoolishValueParser;
+use clscope_analysis::{Source, text};
+use clscope_format::names::DEFAULT_OUTPUT;
 use clscope_format::settings::{self, Settings};
 use clscope_record::{Recording, StartError};
 
 use crate::input::Filters;
 use crate::output::{Progress, warn};
+
+/// A summary takes about as much memory as there are bytes of records. If that got `record` killed,
+/// the program's exit status would be lost.
+const MAX_SUMMARISED: u64 = 1 << 30;
 
 #[derive(clap::Args, Default)]
 #[command(after_help = "Examples:
@@ -23,7 +29,7 @@ use crate::output::{Progress, warn};
   mpirun -n 4 clscope record -o job/%r.clscope -- ./app")]
 pub struct Args {
     /// The trace to write: %p is the process id, %h the host, %r the MPI rank, %e the program
-    #[arg(short, long, value_name = "FILE", default_value = "%e.clscope", env = settings::OUTPUT)]
+    #[arg(short, long, value_name = "FILE", default_value = DEFAULT_OUTPUT, env = settings::OUTPUT)]
     output: PathBuf,
     /// Print no summary
     #[arg(short, long)]
@@ -135,11 +141,20 @@ impl Args {
     }
 
     fn summarise(&self, path: &Path) -> Result<()> {
-        let (trace, _) = Filters::default().load(&[path.into()])?;
         let shown = std::env::current_dir()
             .ok()
             .and_then(|here| path.strip_prefix(here).ok())
             .unwrap_or(path);
+        let everything = Filters::default();
+        let source = Source::open(&[path], everything.options())?;
+        if source.bytes() > MAX_SUMMARISED {
+            let (name, size) = (shown.display(), text::bytes(source.bytes()));
+            warn(format_args!(
+                "wrote {name}. Its summary takes about {size} of memory: clscope report {name}"
+            ));
+            return Ok(());
+        }
+        let (trace, _) = everything.read(&source)?;
         match clscope_devices::why_empty(&trace, &self.command) {
             Some(cause) => warn(format_args!("wrote {}. {cause}", shown.display())),
             None => {
