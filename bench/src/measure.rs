@@ -13,6 +13,8 @@ pub const MIB: f64 = (1 << 20) as f64;
 #[derive(Clone, Copy)]
 pub struct Usage {
     pub seconds: f64,
+    /// Summed over the cores, where the process has ended.
+    pub busy_seconds: Option<f64>,
     pub peak_bytes: f64,
 }
 
@@ -29,7 +31,10 @@ pub fn measure(command: &mut Command) -> Result<(Usage, Output)> {
     };
     let seconds = start.elapsed().as_secs_f64();
     ensure!(result == 0, "waitid: {}", std::io::Error::last_os_error());
-    Ok((Usage { seconds, peak_bytes: usage.ru_maxrss as f64 * 1024.0 }, running.wait()))
+    let busy =
+        [usage.ru_utime, usage.ru_stime].map(|it| it.tv_sec as f64 + it.tv_usec as f64 / 1e6);
+    let (busy_seconds, peak_bytes) = (Some(busy[0] + busy[1]), usage.ru_maxrss as f64 * 1024.0);
+    Ok((Usage { seconds, busy_seconds, peak_bytes }, running.wait()))
 }
 
 /// A size from `/proc/PID/status`, such as `VmRSS`, while the process lives.

@@ -34,7 +34,7 @@ fn first_frame(trace: &Trace) -> Result<Usage> {
     let peak_bytes = status_bytes(viewer.pid() as u32, "VmHWM").context("the viewer ended")?;
     viewer.send("q");
     viewer.wait();
-    Ok(Usage { seconds, peak_bytes })
+    Ok(Usage { seconds, busy_seconds: None, peak_bytes })
 }
 
 fn split(runs: &[Usage]) -> (Series, Series) {
@@ -80,12 +80,15 @@ impl Bench {
         let full = self.count(10_000_000);
         for count in [full / 10, full] {
             let (trace, _) = self.recorded(count)?;
-            println!("\nexport of {count} launches, one run\n  {:<10}{:>10}{:>10}", "", "s", "MiB");
+            println!("\nexport of {count} launches, one run");
+            println!("  {:<10}{:>10}{:>10}{:>10}", "", "s", "cores", "MiB");
             for format in ["chrome", "perfetto", "csv", "jsonl"] {
                 let args = ["export", "--format", format, "-o", "/dev/null"];
                 let (usage, output) = measure(&mut trace.command(&args))?;
                 output.exited(0);
-                println!("  {format:<10}{:>10.2}{:>10.1}", usage.seconds, usage.peak_bytes / MIB);
+                let cores = usage.busy_seconds.context("no processor time")? / usage.seconds;
+                let (seconds, size) = (usage.seconds, usage.peak_bytes / MIB);
+                println!("  {format:<10}{seconds:>10.2}{cores:>10.1}{size:>10.1}");
             }
             discard(&trace.path)?;
         }
