@@ -6,9 +6,9 @@ use clscope_format::key;
 use super::QueueRow;
 
 /// Writing the record of one call.
-const CALL_NS: u64 = 80;
+const CALL_NS: u64 = 63;
 /// Walking the stack of one enqueue, under `--stacks`.
-const STACK_NS: u64 = 3300;
+const STACK_NS: u64 = 6100;
 /// What NVIDIA's driver takes for each command that has a timed event. Others take next to nothing.
 const NVIDIA_EVENT_NS: u64 = 10_000;
 /// Sampling is worth a hint where timing takes one part in this many, of at least so many commands.
