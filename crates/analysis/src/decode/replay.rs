@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::store::Cache;
 use super::{Cursor, Decoded};
-use crate::{CallId, HostTime, Selection, ThreadId, Trace};
+use crate::{CallId, Calls, FunctionId, HostTime, Selection, ThreadId, Trace};
 
 const CALLS_BETWEEN_TRIMS: u32 = 1 << 16;
 
@@ -15,6 +15,8 @@ const CALLS_BETWEEN_TRIMS: u32 = 1 << 16;
 /// that is under way.
 pub struct Replay<'a> {
     trace: &'a Trace,
+    /// For each function, whether to give its calls.
+    wanted: Vec<bool>,
     /// For each thread, the calls that are left and the place of the first.
     threads: Vec<(Range<u32>, Option<Cursor>)>,
     current: Option<ThreadId>,
@@ -35,6 +37,17 @@ impl Trace {
     /// the last word on each call.
     #[doc(hidden)]
     pub fn replay_around(&self, selection: &Selection) -> Replay<'_> {
+        self.replay_some(selection, |_| true)
+    }
+
+    /// Gives only the calls of some functions, and passes over the rest quickly.
+    #[doc(hidden)]
+    pub fn replay_of(&self, wants: impl Fn(FunctionId) -> bool) -> Replay<'_> {
+        self.replay_some(&Selection::all(self), wants)
+    }
+
+    fn replay_some(&self, selection: &Selection, wants: impl Fn(FunctionId) -> bool) -> Replay<'_> {
+        let wanted: Vec<_> = FunctionId::all().map(wants).collect();
         let mut waiting = BinaryHeap::new();
         let mut threads = Vec::new();
         for thread in &self.threads {
@@ -44,13 +57,16 @@ impl Trace {
                 Some(window) => calls.around(window),
                 None => 0..calls.len(),
             };
+            let mut left = left.start as u32..left.end as u32;
+            pass_unwanted(&mut left, calls, &wanted);
             if !left.is_empty() {
-                waiting.push(Reverse((calls.at(left.start).span.end, thread.id)));
+                waiting.push(Reverse((calls.at(left.start as usize).span.end, thread.id)));
             }
-            threads.push((left.start as u32..left.end as u32, None));
+            threads.push((left, None));
         }
         Replay {
             trace: self,
+            wanted,
             threads,
             current: None,
             waiting,
@@ -58,6 +74,13 @@ impl Trace {
             given: 0,
             missed: 0,
         }
+    }
+}
+
+#[inline(always)]
+fn pass_unwanted(left: &mut Range<u32>, calls: &Calls, wanted: &[bool]) {
+    while left.start < left.end && !wanted[calls.at(left.start as usize).function.index()] {
+        left.start += 1;
     }
 }
 
@@ -85,15 +108,19 @@ impl Replay<'_> {
             let thread = self.choose()?;
             let (left, cursor) = &mut self.threads[thread.index()];
             let id = CallId { thread, index: left.start };
-            if cursor.as_ref().is_none_or(|cursor| cursor.end == id.index) {
-                *cursor = self.cache.cursor(&self.trace[thread], id);
+            let thread = &self.trace[thread];
+            let within = cursor.as_mut().filter(|cursor| id.index < cursor.end);
+            if within.and_then(|cursor| cursor.skip_to(id.index)).is_none() {
+                *cursor = self.cache.cursor(thread, id);
             }
             if cursor.is_some() {
                 left.start += 1;
+                pass_unwanted(left, &thread.calls, &self.wanted);
                 return Some(id);
             }
-            left.start = self.trace[thread].segment_end(id.index).min(left.end);
+            left.start = thread.segment_end(id.index).min(left.end);
             self.missed += u64::from(left.start - id.index);
+            pass_unwanted(left, &thread.calls, &self.wanted);
         }
     }
 

@@ -92,7 +92,8 @@ impl Cursor {
         Some(call)
     }
 
-    fn skip_to(&mut self, index: u32) -> Option<()> {
+    #[inline]
+    pub fn skip_to(&mut self, index: u32) -> Option<()> {
         while self.next.index < index {
             self.read()?;
         }

@@ -1,7 +1,7 @@
 use clscope_analysis::CommandState::{Failed, NeverFinished, NotSampled, Timed, Untimed};
 use clscope_analysis::synthetic::{Arg, Outcome, Work, load};
 use clscope_analysis::{
-    CallId, CommandId, Dependency, HostTime, Lanes, ObjectKind, ProcessId, QueueId, Span,
+    CallId, CommandId, Dependency, HostTime, Lanes, ObjectKind, ProcessId, QueueId, Replay, Span,
     WaitTarget,
 };
 use clscope_format::api::id;
@@ -39,6 +39,31 @@ fn threads_share_a_queue_and_replay_in_order_of_time() {
         commands.extend(call.command.map(|command| command.index));
     }
     assert!(commands.into_iter().eq(0..9000));
+}
+
+#[test]
+fn a_replay_of_some_functions_is_the_whole_one_less_the_others() {
+    let (mut app, queue, kernel) = app(1);
+    for launch in 0..300 {
+        app.thread(1 + launch % 3);
+        // Now and then, whole chunks hold nothing else.
+        let others = if launch % 100 == 7 { 30_000 } else { launch % 4 };
+        (0..others).for_each(|_| app.call(id::clFlush, 5, &[]));
+        app.launch(queue, kernel, 100);
+    }
+    app.finish(queue);
+    let (trace, _file) = load([app]);
+    let list = |mut replay: Replay| {
+        let mut calls = Vec::new();
+        while let Some(call) = replay.next_call() {
+            calls.push((call.function, call.id, call.command));
+        }
+        calls
+    };
+    let mut expected = list(trace.replay());
+    expected.retain(|call| call.0 != id::clFlush);
+    assert_eq!(expected.len(), 301);
+    assert_eq!(list(trace.replay_of(|function| function != id::clFlush)), expected);
 }
 
 #[test]

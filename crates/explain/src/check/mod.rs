@@ -108,7 +108,10 @@ fn feed(cx: &Context, active: &mut [Active]) -> u64 {
         return 0;
     }
     let mut tracker = Tracker::new(cx.trace, !following.is_empty());
-    let mut replay = cx.trace.replay();
+    let mut replay = cx.trace.replay_of(|function| {
+        !by_function[function.index()].is_empty()
+            || !following.is_empty() && tracker.wants(function)
+    });
     while let Some(call) = replay.next_call() {
         if !following.is_empty() {
             tracker.call(&call, |placed| {

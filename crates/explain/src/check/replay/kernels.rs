@@ -30,7 +30,7 @@ pub(super) struct Kernels {
     /// For each kernel object, a hash of each argument that is a plain value, or 0.
     values: FxHashMap<Object, SmallVec<[u64; 8]>>,
     /// Values matter only between launches that are sure to write, and many traces can have none.
-    needs_values: bool,
+    pub needs_values: bool,
 }
 
 impl Kernels {

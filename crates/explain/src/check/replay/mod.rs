@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 
 use clscope_analysis::{CommandId, CommandKind, Decoded, Dependency, HostTime, Object, Trace};
 use clscope_format::api::{Kind, Role, id};
-use clscope_format::{Handle, Value};
+use clscope_format::{FunctionId, Handle, Value};
 use opencl_sys::CL_EVENT_COMMAND_EXECUTION_STATUS;
 
 use access::Memory;
@@ -84,6 +84,10 @@ impl<'a> Tracker<'a> {
 
     pub fn clocks(&self) -> &Clocks {
         &self.order.clocks
+    }
+
+    pub fn wants(&self, function: FunctionId) -> bool {
+        function.info().role != Role::SetArg || self.memory.kernels.needs_values
     }
 
     /// The commands that wait for a user event which is not yet set.
